@@ -1,0 +1,357 @@
+/* osre: confidence intervals, p-values and screening when predictors outnumber rows.
+ *
+ * A pointer that is not NULL must point to what its type and its count say; all else is checked.
+ * A call that can fail returns a status. Its last argument may be NULL, and otherwise receives an
+ * error to free, or NULL on success. On failure the output handle is NULL. Indices count from 0.
+ */
+
+#ifndef OSRE_H
+#define OSRE_H
+
+/* Generated from src/ffi by `make generate`. Do not edit. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Rises whenever the interface grows. A program needs a library whose value is at least its own.
+ */
+#define OSRE_ABI_VERSION 1
+
+/**
+ * Elements are `double`.
+ */
+#define OSRE_F64 0
+
+/**
+ * Elements are `float`.
+ */
+#define OSRE_F32 1
+
+/**
+ * Elements are `int8_t`.
+ */
+#define OSRE_I8 2
+
+/**
+ * Elements are `int32_t`.
+ */
+#define OSRE_I32 3
+
+/**
+ * `status`: the row is usable.
+ */
+#define OSRE_ROW_OK 0
+
+/**
+ * `status`: the column is constant.
+ */
+#define OSRE_ROW_CONSTANT 1
+
+/**
+ * `status`: the column duplicates another or is a combination of others.
+ */
+#define OSRE_ROW_NOT_IDENTIFIABLE 2
+
+/**
+ * `status`: a solver did not converge.
+ */
+#define OSRE_ROW_NOT_CONVERGED 3
+
+/**
+ * `status`: the column was left out on request.
+ */
+#define OSRE_ROW_EXCLUDED 4
+
+/**
+ * Why a call failed. Free it with `osre_error_free`.
+ */
+typedef struct osre_error osre_error;
+
+/**
+ * Named options. A NULL handle means the defaults. Free it with `osre_options_free`.
+ */
+typedef struct osre_options osre_options;
+
+/**
+ * Named columns of doubles. Immutable. Free it with `osre_table_free`.
+ */
+typedef struct osre_table osre_table;
+
+/**
+ * What a call returns: `OSRE_OK` or one of the `OSRE_ERROR_` codes.
+ */
+typedef int32_t osre_status;
+
+/**
+ * A matrix, borrowed for the call. Strides count elements and may be negative. Both 0 means packed
+ * column-major, so `osre_matrix x = {data, n, p};` is a Fortran, R or Julia matrix of doubles.
+ */
+typedef struct osre_matrix {
+  /**
+   * The entry in row 0 and column 0.
+   */
+  const void *data;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns.
+   */
+  size_t cols;
+  /**
+   * The step from an entry to the one below it.
+   */
+  ptrdiff_t row_stride;
+  /**
+   * The step from an entry to the one on its right.
+   */
+  ptrdiff_t col_stride;
+  /**
+   * `OSRE_F64`, `OSRE_F32`, `OSRE_I8` or `OSRE_I32`.
+   */
+  int32_t element;
+} osre_matrix;
+
+/**
+ * Gets the stage, the fraction of it that is done, and the caller's pointer; returns 0 to go on and
+ * anything else to cancel. It runs only on the calling thread, and must not unwind or `longjmp`.
+ */
+typedef int32_t (*osre_progress)(const char *stage, double fraction, void *user);
+
+/**
+ * The call succeeded.
+ */
+#define OSRE_OK 0
+
+/**
+ * An argument is NULL, out of range or of the wrong shape.
+ */
+#define OSRE_ERROR_ARGUMENT 1
+
+/**
+ * The data cannot be used: a NaN, a constant response, too few rows.
+ */
+#define OSRE_ERROR_DATA 2
+
+/**
+ * An option is unknown, has a bad value or does not apply to the call.
+ */
+#define OSRE_ERROR_OPTION 3
+
+/**
+ * The question has no meaning for this model.
+ */
+#define OSRE_ERROR_UNSUPPORTED 4
+
+/**
+ * The problem is past a size limit.
+ */
+#define OSRE_ERROR_LIMIT 5
+
+/**
+ * A large allocation failed.
+ */
+#define OSRE_ERROR_MEMORY 6
+
+/**
+ * The progress callback cancelled the call.
+ */
+#define OSRE_ERROR_CANCELLED 7
+
+/**
+ * A fault in osre itself.
+ */
+#define OSRE_ERROR_INTERNAL 8
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The `OSRE_ABI_VERSION` of the library that is loaded.
+ */
+int32_t osre_abi_version(void);
+
+/**
+ * The library's release, such as "0.1.0".
+ */
+const char *osre_version(void);
+
+/**
+ * The message, in UTF-8, with rows and columns counted from 0. It lives as long as the error.
+ */
+const char *osre_error_message(const struct osre_error *error);
+
+/**
+ * The message with rows and columns counted from 1, for hosts that count so.
+ */
+const char *osre_error_message_from_one(const struct osre_error *error);
+
+/**
+ * The status that the failed call returned, or `OSRE_OK` for NULL.
+ */
+osre_status osre_error_code(const struct osre_error *error);
+
+/**
+ * The name of the argument or option at fault, or "".
+ */
+const char *osre_error_argument(const struct osre_error *error);
+
+/**
+ * The row of that argument in which the fault lies, from 0, or -1.
+ */
+int64_t osre_error_row(const struct osre_error *error);
+
+/**
+ * The column of that argument in which the fault lies, from 0, or -1.
+ */
+int64_t osre_error_column(const struct osre_error *error);
+
+/**
+ * Frees an error. NULL is allowed.
+ */
+void osre_error_free(struct osre_error *error);
+
+/**
+ * A new set of options, all at their defaults.
+ */
+struct osre_options *osre_options_new(void);
+
+/**
+ * Frees options. NULL is allowed. Models do not refer to the options they were fitted with.
+ */
+void osre_options_free(struct osre_options *options);
+
+/**
+ * An option's type, named as its setter is: "int", "double", "string", "indices", "doubles" or
+ * "matrix". NULL if there is no such option.
+ */
+const char *osre_option_type(const char *name);
+
+/**
+ * Sets an option to an integer.
+ */
+osre_status osre_options_set_int(struct osre_options *options,
+                                 const char *name,
+                                 int64_t value,
+                                 struct osre_error **error);
+
+/**
+ * Sets an option to a real number.
+ */
+osre_status osre_options_set_double(struct osre_options *options,
+                                    const char *name,
+                                    double value,
+                                    struct osre_error **error);
+
+/**
+ * Sets an option to one of its choices.
+ */
+osre_status osre_options_set_string(struct osre_options *options,
+                                    const char *name,
+                                    const char *value,
+                                    struct osre_error **error);
+
+/**
+ * Sets an option to a copy of `count` column indices, from 0, or labels.
+ */
+osre_status osre_options_set_indices(struct osre_options *options,
+                                     const char *name,
+                                     const size_t *values,
+                                     size_t count,
+                                     struct osre_error **error);
+
+/**
+ * Sets an option to a copy of `count` numbers.
+ */
+osre_status osre_options_set_doubles(struct osre_options *options,
+                                     const char *name,
+                                     const double *values,
+                                     size_t count,
+                                     struct osre_error **error);
+
+/**
+ * Sets an option to a copy of a matrix.
+ */
+osre_status osre_options_set_matrix(struct osre_options *options,
+                                    const char *name,
+                                    const struct osre_matrix *value,
+                                    struct osre_error **error);
+
+/**
+ * Sets the progress callback, or removes it if `callback` is NULL. `user` is passed to it unread.
+ */
+osre_status osre_options_set_progress(struct osre_options *options,
+                                      osre_progress callback,
+                                      void *user,
+                                      struct osre_error **error);
+
+/**
+ * The number of rows, or 0 for NULL.
+ */
+size_t osre_table_rows(const struct osre_table *table);
+
+/**
+ * The number of columns, or 0 for NULL.
+ */
+size_t osre_table_cols(const struct osre_table *table);
+
+/**
+ * The name of a column, or NULL if there is none. It lives as long as the table.
+ */
+const char *osre_table_column_name(const struct osre_table *table, size_t index);
+
+/**
+ * The values of a column, or NULL if there is none. They live as long as the table.
+ */
+const double *osre_table_column(const struct osre_table *table, const char *name);
+
+/**
+ * A table made from copies of `cols` named columns, each `rows` long.
+ */
+osre_status osre_table_new(const char *const *names,
+                           const double *const *columns,
+                           size_t rows,
+                           size_t cols,
+                           struct osre_table **out,
+                           struct osre_error **error);
+
+/**
+ * A table of the `count` most notable rows: by `rank` if there is one, otherwise by `p_value`.
+ */
+osre_status osre_table_top(const struct osre_table *table,
+                           size_t count,
+                           struct osre_table **out,
+                           struct osre_error **error);
+
+/**
+ * The table as aligned UTF-8 text. Free it with `osre_text_free`.
+ *
+ * `columns` picks and orders the table's columns; with none, all are shown. `labels`, if there are
+ * any, names every column of x, to stand in place of the indices in `column`.
+ */
+osre_status osre_table_text(const struct osre_table *table,
+                            const char *const *columns,
+                            size_t column_count,
+                            const char *const *labels,
+                            size_t label_count,
+                            char **out,
+                            struct osre_error **error);
+
+/**
+ * Frees text from `osre_table_text`. NULL is allowed.
+ */
+void osre_text_free(char *text);
+
+/**
+ * Frees a table. NULL is allowed.
+ */
+void osre_table_free(struct osre_table *table);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* OSRE_H */

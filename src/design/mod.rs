@@ -1,0 +1,4 @@
+//! From the caller's matrix to checked, centred and scaled terms.
+
+pub(crate) mod scale;
+pub(crate) mod view;

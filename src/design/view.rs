@@ -1,0 +1,192 @@
+//! The caller's matrix, borrowed in any layout and element type.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result};
+use crate::numeric::kernels::{sum_of, vectorized};
+use crate::numeric::matrix::{BlockMut, Matrix};
+
+/// The memory that a matrix lies in.
+#[derive(Clone, Copy, Debug)]
+pub enum Elements<'a> {
+    /// Doubles.
+    F64(&'a [f64]),
+    /// Floats.
+    F32(&'a [f32]),
+    /// Bytes, such as genotypes or booleans.
+    I8(&'a [i8]),
+    /// Integers.
+    I32(&'a [i32]),
+}
+
+/// An element type that osre reads in place.
+pub trait Element: Copy + Into<f64> {
+    /// Tags a slice with its type.
+    fn elements(values: &[Self]) -> Elements<'_>;
+}
+
+macro_rules! element {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl Element for $type {
+            fn elements(values: &[Self]) -> Elements<'_> {
+                Elements::$variant(values)
+            }
+        }
+    )*};
+}
+element!(f64 => F64, f32 => F32, i8 => I8, i32 => I32);
+
+/// A borrowed matrix with one row for each observation.
+///
+/// ```
+/// let x = osre::MatrixView::row_major(&[1_i8, 0, 2, 1, 0, 2], 3, 2)?;
+/// assert_eq!((x.rows(), x.cols()), (3, 2));
+/// # Ok::<(), osre::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct MatrixView<'a> {
+    elements: Elements<'a>,
+    origin: usize,
+    rows: usize,
+    cols: usize,
+    row_stride: isize,
+    col_stride: isize,
+}
+
+impl<'a> MatrixView<'a> {
+    /// A matrix whose entry (i, j) is `values[origin + i * strides.0 + j * strides.1]`.
+    pub fn strided<T: Element>(
+        values: &'a [T],
+        origin: usize,
+        (rows, cols): (usize, usize),
+        strides: (isize, isize),
+    ) -> Result<Self> {
+        let inside = |(before, after): (usize, usize)| before <= origin && after < values.len().saturating_sub(origin);
+        if rows > 0 && cols > 0 && !Self::reach((rows, cols), strides).is_some_and(inside) {
+            let cause = format!("{rows} x {cols} entries do not fit in a slice of {}", values.len());
+            return Err(Error::argument("matrix", cause));
+        }
+        Ok(Self { elements: T::elements(values), origin, rows, cols, row_stride: strides.0, col_stride: strides.1 })
+    }
+
+    /// A matrix stored column by column, as in Fortran, R and Julia.
+    pub fn column_major<T: Element>(values: &'a [T], rows: usize, cols: usize) -> Result<Self> {
+        Self::strided(values, 0, (rows, cols), (1, rows.try_into().unwrap_or(isize::MAX)))
+    }
+
+    /// A matrix stored row by row, as in C and NumPy.
+    pub fn row_major<T: Element>(values: &'a [T], rows: usize, cols: usize) -> Result<Self> {
+        Self::strided(values, 0, (rows, cols), (cols.try_into().unwrap_or(isize::MAX), 1))
+    }
+
+    /// A matrix of one column.
+    pub fn vector<T: Element>(values: &'a [T]) -> Self {
+        let rows = values.len();
+        Self { elements: T::elements(values), origin: 0, rows, cols: 1, row_stride: 1, col_stride: rows as isize }
+    }
+
+    /// How many elements a matrix reaches before and after its first entry; `None` on overflow.
+    pub(crate) fn reach((rows, cols): (usize, usize), strides: (isize, isize)) -> Option<(usize, usize)> {
+        let mut reach = (0_usize, 0_usize);
+        for (count, stride) in [(rows, strides.0), (cols, strides.1)] {
+            let side = if stride < 0 { &mut reach.0 } else { &mut reach.1 };
+            *side = side.checked_add(count.saturating_sub(1).checked_mul(stride.unsigned_abs())?)?;
+        }
+        Some(reach)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// The transpose.
+    pub fn transposed(self) -> Self {
+        Self { rows: self.cols, cols: self.rows, row_stride: self.col_stride, col_stride: self.row_stride, ..self }
+    }
+
+    /// Copies columns into `out` as doubles, unchecked.
+    pub(crate) fn copy_columns(&self, columns: Range<usize>, out: BlockMut) {
+        assert!(out.rows == self.rows && out.cols == columns.len() && columns.end <= self.cols);
+        match self.elements {
+            Elements::F64(values) => self.copy_from(values, columns, out),
+            Elements::F32(values) => self.copy_from(values, columns, out),
+            Elements::I8(values) => self.copy_from(values, columns, out),
+            Elements::I32(values) => self.copy_from(values, columns, out),
+        }
+    }
+
+    fn copy_from<T: Element>(&self, values: &[T], columns: Range<usize>, mut out: BlockMut) {
+        let position = |row: usize, column: usize| {
+            self.origin.wrapping_add_signed(row as isize * self.row_stride + column as isize * self.col_stride)
+        };
+        if self.row_stride == 1 && self.rows > 0 {
+            return vectorized(
+                #[inline(always)]
+                || {
+                    for (to, column) in out.columns().zip(columns) {
+                        let from = &values[position(0, column)..][..self.rows];
+                        to.iter_mut().zip(from).for_each(|(to, &from)| *to = from.into());
+                    }
+                },
+            );
+        }
+        // Bands of rows keep both the reads and the writes in cache, whichever way the strides run.
+        const BAND: usize = 32;
+        for first in (0..self.rows).step_by(BAND) {
+            for (k, column) in columns.clone().enumerate() {
+                for (to, row) in out.col(k)[first..].iter_mut().zip(first..first + BAND) {
+                    *to = values[position(row, column)].into();
+                }
+            }
+        }
+    }
+
+    /// Copies columns into `out`, and fails on a NaN or an infinity, naming `argument`.
+    pub(crate) fn read_columns(&self, argument: &'static str, columns: Range<usize>, mut out: BlockMut) -> Result<()> {
+        self.copy_columns(columns.clone(), out.reborrow());
+        out.shared().columns().zip(columns).try_for_each(|(values, column)| check_finite(argument, values, column))
+    }
+
+    /// A checked copy of the whole matrix.
+    pub(crate) fn read(&self, argument: &'static str) -> Result<Matrix> {
+        let mut matrix = Matrix::zeros(self.rows, self.cols)?;
+        self.read_columns(argument, 0..self.cols, matrix.all_mut()).map(|()| matrix)
+    }
+}
+
+/// Fails on the first NaN or infinity in a column.
+pub(crate) fn check_finite(argument: &'static str, values: &[f64], column: usize) -> Result<()> {
+    // Zero times a value is NaN exactly when the value is not finite.
+    if sum_of(values, |value| 0.0 * value) == 0.0 {
+        return Ok(());
+    }
+    let row = values.iter().position(|value| !value.is_finite()).unwrap_or_default();
+    let cause = if values[row].is_nan() { "the value is NaN (missing)" } else { "the value is infinite" };
+    Err(Error::data(argument, Some(row), Some(column), format!("{cause}; every value must be finite")))
+}
+
+/// The most rows or columns that any call accepts.
+const MOST_ROWS_OR_COLUMNS: usize = 1 << 31;
+
+/// Checks the sizes of predictors and responses against each other and against the limits.
+pub(crate) fn check_sizes(x: &MatrixView, y: &MatrixView) -> Result<()> {
+    for (argument, view) in [("x", x), ("y", y)] {
+        let (rows, cols) = (view.rows, view.cols);
+        if rows == 0 || cols == 0 {
+            return Err(Error::argument(argument, format!("is empty, with {rows} rows and {cols} columns")));
+        }
+        if rows.max(cols) > MOST_ROWS_OR_COLUMNS {
+            return Err(Error::Limit(format!("{argument}: {rows} x {cols} is past the limit of 2^31 rows or columns")));
+        }
+    }
+    if x.rows != y.rows {
+        return Err(Error::argument("y", format!("has {} rows, and x has {}", y.rows, x.rows)));
+    }
+    Ok(())
+}

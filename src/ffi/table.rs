@@ -1,0 +1,117 @@
+//! Table handles.
+
+use std::ffi::{CStr, CString, c_char};
+use std::mem::MaybeUninit;
+
+use super::error::{osre_error, osre_status};
+use super::guard::{copy, create, free, guard, required, slice, text, texts};
+use crate::Table;
+
+/// `status`: the row is usable.
+pub const OSRE_ROW_OK: i32 = 0;
+/// `status`: the column is constant.
+pub const OSRE_ROW_CONSTANT: i32 = 1;
+/// `status`: the column duplicates another or is a combination of others.
+pub const OSRE_ROW_NOT_IDENTIFIABLE: i32 = 2;
+/// `status`: a solver did not converge.
+pub const OSRE_ROW_NOT_CONVERGED: i32 = 3;
+/// `status`: the column was left out on request.
+pub const OSRE_ROW_EXCLUDED: i32 = 4;
+
+/// Named columns of doubles. Immutable. Free it with `osre_table_free`.
+pub struct osre_table(pub(super) Table);
+
+/// The number of rows, or 0 for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn osre_table_rows(table: Option<&osre_table>) -> usize {
+    table.map_or(0, |table| table.0.rows())
+}
+
+/// The number of columns, or 0 for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn osre_table_cols(table: Option<&osre_table>) -> usize {
+    table.map_or(0, |table| table.0.cols())
+}
+
+/// The name of a column, or NULL if there is none. It lives as long as the table.
+#[unsafe(no_mangle)]
+pub extern "C" fn osre_table_column_name(table: Option<&osre_table>, index: usize) -> *const c_char {
+    table.and_then(|table| table.0.c_name(index)).map_or(std::ptr::null(), CStr::as_ptr)
+}
+
+/// The values of a column, or NULL if there is none. They live as long as the table.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_table_column(table: Option<&osre_table>, name: *const c_char) -> *const f64 {
+    // SAFETY: the caller vouches for the string.
+    let name = unsafe { text("name", name) }.ok();
+    table.zip(name).and_then(|(table, name)| table.0.column(name)).map_or(std::ptr::null(), <[f64]>::as_ptr)
+}
+
+/// A table made from copies of `cols` named columns, each `rows` long.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_table_new(
+    names: *const *const c_char,
+    columns: *const *const f64,
+    rows: usize,
+    cols: usize,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
+    // SAFETY: the caller vouches for the arrays.
+    create(out, error, || unsafe {
+        let columns = slice("columns", columns, cols)?.iter().map(|&column| copy("columns", column, rows));
+        let columns = columns.collect::<Result<Vec<_>, _>>()?;
+        Table::from_columns(texts("names", names, cols)?.into_iter().zip(columns)).map(osre_table)
+    })
+}
+
+/// A table of the `count` most notable rows: by `rank` if there is one, otherwise by `p_value`.
+#[unsafe(no_mangle)]
+pub extern "C" fn osre_table_top(
+    table: Option<&osre_table>,
+    count: usize,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
+    create(out, error, || Ok(osre_table(required("table", table)?.0.top(count))))
+}
+
+/// The table as aligned UTF-8 text. Free it with `osre_text_free`.
+///
+/// `columns` picks and orders the table's columns; with none, all are shown. `labels`, if there are
+/// any, names every column of x, to stand in place of the indices in `column`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_table_text(
+    table: Option<&osre_table>,
+    columns: *const *const c_char,
+    column_count: usize,
+    labels: *const *const c_char,
+    label_count: usize,
+    out: Option<&mut MaybeUninit<*mut c_char>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
+    guard(error, || {
+        let out = required("out", out)?.write(std::ptr::null_mut());
+        // SAFETY: the caller vouches for the arrays.
+        let names = unsafe { (texts("columns", columns, column_count)?, texts("labels", labels, label_count)?) };
+        let text = required("table", table)?.0.text(&names.0, &names.1)?;
+        *out = CString::new(text).unwrap_or_default().into_raw();
+        Ok(())
+    })
+}
+
+/// Frees text from `osre_table_text`. NULL is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_text_free(text: *mut c_char) {
+    if !text.is_null() {
+        // SAFETY: the text came from `CString::into_raw`, and the caller gives it up unchanged.
+        drop(unsafe { CString::from_raw(text) });
+    }
+}
+
+/// Frees a table. NULL is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_table_free(table: *mut osre_table) {
+    // SAFETY: the caller gives up a handle that this library made.
+    unsafe { free(table) }
+}

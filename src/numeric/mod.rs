@@ -1,0 +1,6 @@
+//! Matrices, vector kernels and distributions. Nothing here knows about models.
+
+pub(crate) mod distribution;
+pub(crate) mod kernels;
+pub(crate) mod matrix;
+pub(crate) mod multiplicity;
