@@ -289,6 +289,26 @@ osre_status osre_options_set_progress(struct osre_options *options,
                                       struct osre_error **error);
 
 /**
+ * Scores every column of `x` against the responses in the columns of `y`, by generalized correlation
+ * projection. The table has a row for each column of `x`, in order, with `column`, `score`,
+ * `adjusted_score`, `df`, `p_value`, `status`, `rank` and `selected`.
+ */
+osre_status screen_gcps(const struct osre_matrix *x,
+                        const struct osre_matrix *y,
+                        const struct osre_options *options,
+                        struct osre_table **out,
+                        struct osre_error **error);
+
+/**
+ * `screen_gcps` with a choice of score: the option `statistic` is "gcps", "trace", "linear" or "distance".
+ */
+osre_status osre_screen(const struct osre_matrix *x,
+                        const struct osre_matrix *y,
+                        const struct osre_options *options,
+                        struct osre_table **out,
+                        struct osre_error **error);
+
+/**
  * The number of rows, or 0 for NULL.
  */
 size_t osre_table_rows(const struct osre_table *table);

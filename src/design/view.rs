@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::numeric::kernels::{sum_of, vectorized};
+use crate::numeric::kernels::{Prefetch, sum_of, vectorized};
 use crate::numeric::matrix::{BlockMut, Matrix};
+use crate::numeric::transpose::rows_into;
 
 /// The memory that a matrix lies in.
 #[derive(Clone, Copy, Debug)]
@@ -112,36 +113,73 @@ impl<'a> MatrixView<'a> {
 
     /// Copies columns into `out` as doubles, unchecked.
     pub(crate) fn copy_columns(&self, columns: Range<usize>, out: BlockMut) {
-        assert!(out.rows == self.rows && out.cols == columns.len() && columns.end <= self.cols);
+        self.only(columns).copy_all(out);
+    }
+
+    /// Copies columns into the rows of `out` as doubles, unchecked.
+    pub(crate) fn copy_across(&self, columns: Range<usize>, out: BlockMut) {
+        self.only(columns).transposed().copy_all(out);
+    }
+
+    /// An address for each row, which together cover these columns if the matrix is packed either way.
+    pub(crate) fn prefetch(&self, columns: Range<usize>) -> Prefetch {
+        let (start, size): (*const u8, isize) = match self.elements {
+            Elements::F64(values) => (values.as_ptr().cast(), 8),
+            Elements::F32(values) => (values.as_ptr().cast(), 4),
+            Elements::I8(values) => (values.as_ptr().cast(), 1),
+            Elements::I32(values) => (values.as_ptr().cast(), 4),
+        };
+        let step = if self.row_stride == 1 { columns.len() as isize } else { self.row_stride };
+        let first = self.position(0, columns.start.min(self.cols - 1));
+        Prefetch { start: start.wrapping_add(first * size as usize), step: step.wrapping_mul(size) }
+    }
+
+    #[inline(always)]
+    fn position(&self, row: usize, column: usize) -> usize {
+        self.origin.wrapping_add_signed(row as isize * self.row_stride + column as isize * self.col_stride)
+    }
+
+    fn only(&self, columns: Range<usize>) -> Self {
+        assert!(columns.end <= self.cols);
+        Self { origin: self.position(0, columns.start), cols: columns.len(), ..*self }
+    }
+
+    fn copy_all(&self, out: BlockMut) {
+        assert!(out.rows == self.rows && out.cols == self.cols);
         match self.elements {
-            Elements::F64(values) => self.copy_from(values, columns, out),
-            Elements::F32(values) => self.copy_from(values, columns, out),
-            Elements::I8(values) => self.copy_from(values, columns, out),
-            Elements::I32(values) => self.copy_from(values, columns, out),
+            _ if self.rows == 0 || self.cols == 0 => {}
+            Elements::F64(values) => self.copy_from(values, out),
+            Elements::F32(values) => self.copy_from(values, out),
+            Elements::I8(values) => self.copy_from(values, out),
+            Elements::I32(values) => self.copy_from(values, out),
         }
     }
 
-    fn copy_from<T: Element>(&self, values: &[T], columns: Range<usize>, mut out: BlockMut) {
-        let position = |row: usize, column: usize| {
-            self.origin.wrapping_add_signed(row as isize * self.row_stride + column as isize * self.col_stride)
-        };
-        if self.row_stride == 1 && self.rows > 0 {
+    fn copy_from<T: Element>(&self, values: &[T], mut out: BlockMut) {
+        if self.row_stride == 1 {
             return vectorized(
                 #[inline(always)]
                 || {
-                    for (to, column) in out.columns().zip(columns) {
-                        let from = &values[position(0, column)..][..self.rows];
-                        to.iter_mut().zip(from).for_each(|(to, &from)| *to = from.into());
+                    for (column, to) in out.columns().enumerate() {
+                        let from = &values[self.position(0, column)..][..self.rows];
+                        if let (Ok(to), Ok(from)) = (<&mut [f64; 8]>::try_from(&mut *to), <[T; 8]>::try_from(from)) {
+                            *to = from.map(Into::into);
+                        } else {
+                            to.iter_mut().zip(from).for_each(|(to, &from)| *to = from.into());
+                        }
                     }
                 },
             );
         }
+        if self.col_stride == 1 {
+            return rows_into(|row| &values[self.position(row, 0)..], out);
+        }
         // Bands of rows keep both the reads and the writes in cache, whichever way the strides run.
         const BAND: usize = 32;
         for first in (0..self.rows).step_by(BAND) {
-            for (k, column) in columns.clone().enumerate() {
-                for (to, row) in out.col(k)[first..].iter_mut().zip(first..first + BAND) {
-                    *to = values[position(row, column)].into();
+            for column in 0..self.cols {
+                for (to, row) in out.col(column)[first..].iter_mut().zip(first..first + BAND) {
+                    *to = values[self.position(row, column)].into();
                 }
             }
         }

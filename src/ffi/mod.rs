@@ -8,6 +8,7 @@ mod error;
 mod guard;
 mod matrix;
 mod options;
+mod screening;
 mod table;
 
 use std::ffi::c_char;

@@ -105,6 +105,26 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
     }
 }
 
+/// Evenly spaced addresses that a loop will soon read. Asking for them early hides the wait for memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Prefetch {
+    pub start: *const u8,
+    pub step: isize,
+}
+
+impl Prefetch {
+    /// Only a hint: the address need not be valid.
+    #[inline(always)]
+    pub fn fetch(self, index: usize) {
+        let _address = self.start.wrapping_offset(self.step.wrapping_mul(index as isize));
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults and reads nothing that the program can see, and every x86-64 has it.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast())
+        };
+    }
+}
+
 /// Runs plain loops compiled for the best instruction set. Mark the closure `#[inline(always)]`.
 #[inline(always)]
 pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {

@@ -2,5 +2,7 @@
 
 pub(crate) mod distribution;
 pub(crate) mod kernels;
+pub(crate) mod lanes;
 pub(crate) mod matrix;
 pub(crate) mod multiplicity;
+pub(crate) mod transpose;

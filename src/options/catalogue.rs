@@ -201,4 +201,33 @@ pub(super) const CATALOGUE: &[Spec] = &[
         calls: SCREENS,
         meaning: "Whether each response is replaced by its normal scores, standardized, or only centred.",
     },
+    Spec {
+        name: "keep",
+        kind: Int(0, i64::MAX),
+        default: "n / log n; no limit with `fdr`",
+        calls: SCREENS,
+        meaning: "How many columns are selected, besides the `unpenalized` ones.",
+    },
+    Spec {
+        name: "fdr",
+        kind: Double(0.0, 1.0),
+        default: "none",
+        calls: SCREENS,
+        meaning: "Selects by Benjamini and Hochberg's rule at this false discovery rate, and adds `p_fdr`.",
+    },
+    Spec {
+        name: "iterations",
+        kind: Int(1, 100),
+        default: "1",
+        calls: SCREENS,
+        meaning: "The most passes over x. Each is conditional on the columns chosen so far, which finds predictors \
+                  that matter only jointly. Above 1 it adds `step`.",
+    },
+    Spec {
+        name: "per_response",
+        kind: Int(0, 1),
+        default: "0",
+        calls: SCREENS,
+        meaning: "1 adds each response's own score, as `score_1`, `score_2` and so on.",
+    },
 ];

@@ -1,0 +1,124 @@
+//! The columns that a screen is conditional on, as an orthonormal basis.
+
+use super::read_column;
+use super::settings::Settings;
+use crate::design::spline::Spline;
+use crate::design::view::MatrixView;
+use crate::error::{Error, Result};
+use crate::numeric::kernels::{apply, combine, dot, dots};
+use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::Runtime;
+
+/// A vector that keeps less than this share of its length after a projection lies in the span.
+pub(super) const DEPENDENT: f64 = 1e-7;
+
+/// Takes from `vector` its projection on orthonormal columns, and returns the share of its length that is left.
+pub(super) fn project_out(basis: Block, vector: &mut [f64]) -> f64 {
+    let (length, mut weights) = (dot(vector, vector), vec![0.0; basis.cols]);
+    let mut left = length;
+    // A second round is needed only after cancellation, and a third never is (Kahan and Parlett).
+    for _ in 0..2 {
+        dots(basis, |k| k, vector, &mut weights);
+        combine(basis, basis.cols, |k| (-weights[k], k), vector);
+        left = dot(vector, vector);
+        if left > 0.25 * length {
+            break;
+        }
+    }
+    if length > 0.0 { (left / length).sqrt() } else { 0.0 }
+}
+
+/// Makes the columns in `new` orthonormal to `fixed`, to the columns before them and to each other.
+/// Dependent ones are dropped and the rest close up. Returns the end of those kept.
+pub(super) fn orthonormalize(
+    fixed: Option<Block>,
+    matrix: &mut Matrix,
+    new: std::ops::Range<usize>,
+    runtime: &Runtime,
+) -> Result<usize> {
+    let mut kept = new.start;
+    for index in new {
+        if matrix.rows() * (kept + 1) > 1 << 16 {
+            runtime.poll()?;
+        }
+        matrix.copy_column(index, kept);
+        let (earlier, mut rest) = matrix.all_mut().split(kept);
+        let vector = rest.col(0);
+        let share = fixed.map_or(1.0, |fixed| project_out(fixed, vector)) * project_out(earlier.shared(), vector);
+        if share > DEPENDENT {
+            let scale = dot(vector, vector).sqrt().recip();
+            apply(vector, |value| value * scale);
+            kept += 1;
+        }
+    }
+    Ok(kept)
+}
+
+/// Writes the basis of `values` in the columns of `matrix` from `first` on, and returns where it ends.
+pub(super) fn write_basis(values: &[f64], settings: &Settings, matrix: &mut Matrix, first: usize) -> usize {
+    let spline = Spline::new(values, settings.basis_size, settings.knots);
+    let mut functions = vec![0.0; spline.columns()];
+    for (row, &value) in values.iter().enumerate() {
+        spline.evaluate(value, &mut functions);
+        functions.iter().enumerate().for_each(|(k, &function)| matrix[(row, first + k)] = function);
+    }
+    first + spline.columns()
+}
+
+/// A matrix whose first column is the constant of unit length.
+pub(super) fn with_constant(rows: usize, cols: usize) -> Result<Matrix> {
+    let mut matrix = Matrix::zeros(rows, cols)?;
+    matrix.col_mut(0).fill((rows as f64).sqrt().recip());
+    Ok(matrix)
+}
+
+/// The constant, then the basis of each given column.
+pub(super) struct Given {
+    basis: Matrix,
+    columns: Vec<usize>,
+}
+
+impl Given {
+    pub fn new(x: &MatrixView, columns: &[usize], settings: &Settings, runtime: &Runtime) -> Result<Self> {
+        let mut columns = columns.to_vec();
+        columns.sort_unstable();
+        columns.dedup();
+        Self { basis: with_constant(x.rows(), 1)?, columns: Vec::new() }.and(x, &columns, settings, runtime)
+    }
+
+    /// This basis with that of further columns.
+    pub fn and(&self, x: &MatrixView, columns: &[usize], settings: &Settings, runtime: &Runtime) -> Result<Self> {
+        let (rows, size, mut width) = (x.rows(), settings.basis_size, self.basis.cols());
+        let mut basis = Matrix::zeros(rows, rows.min(width + columns.len() * (size - 1)))?;
+        basis.all_mut().columns().zip(self.basis.columns()).for_each(|(to, from)| to.copy_from_slice(from));
+        let mut values = Matrix::zeros(rows, 1)?;
+        for &column in columns {
+            let end = write_basis(read_column(x, column, &mut values)?, settings, &mut basis, width);
+            width = orthonormalize(None, &mut basis, width..end, runtime)?;
+            if width + size > rows {
+                let cause = format!(
+                    "{} columns with up to {} basis functions each leave too few of the {rows} rows to screen with; \
+                     give fewer, or a smaller `basis_size`",
+                    columns.len(),
+                    size - 1
+                );
+                return Err(Error::argument("unpenalized", cause));
+            }
+        }
+        basis.truncate(width);
+        Ok(Self { basis, columns: [&self.columns, columns].concat() })
+    }
+
+    pub fn basis(&self) -> Block<'_> {
+        self.basis.all()
+    }
+
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// The residual degrees of freedom.
+    pub fn free(&self) -> usize {
+        self.basis.rows() - self.basis.cols()
+    }
+}

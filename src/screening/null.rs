@@ -1,0 +1,169 @@
+//! The null distribution of `tr(A B)`, where A belongs to a column and B to the responses.
+//!
+//! Its mean and variance over all permutations of the rows are exact (Kazi-Aoual, Hitier, Sabatier and
+//! Lebreton, 1995). Pillai's trace, where both are projections, is referred to the beta distribution with
+//! those moments (Muller, 1998). For one normal response, or a basis of one function, that is the F test.
+
+use std::f64::consts::PI;
+use std::sync::OnceLock;
+
+use crate::error::Result;
+use crate::numeric::distribution::f_tail;
+use crate::numeric::kernels;
+use crate::numeric::matrix::{Block, zeroed};
+
+/// What the moments need to know of a symmetric matrix whose rows sum to zero.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Traces {
+    pub trace: f64,
+    /// The sum of the squares of all entries.
+    pub squares: f64,
+    /// The sum of the squares of the diagonal.
+    pub diagonal: f64,
+}
+
+impl Traces {
+    pub fn projection(rank: usize, diagonal: f64) -> Self {
+        Self { trace: rank as f64, squares: rank as f64, diagonal }
+    }
+
+    /// Those of the projection on orthonormal columns.
+    pub fn of_span(basis: Block) -> Result<Self> {
+        let mut leverages = zeroed::<f64>(basis.rows)?;
+        basis
+            .columns()
+            .for_each(|column| kernels::apply_with(&mut leverages, column, |sum, value| sum + value * value));
+        Ok(Self::projection(basis.cols, kernels::dot(&leverages, &leverages)))
+    }
+
+    /// How far the diagonal is more uneven than normal data would make it. It is Mardia's excess kurtosis over n.
+    pub fn excess(&self, rows: f64) -> f64 {
+        self.diagonal - (rows - 1.0) * (self.trace * self.trace + 2.0 * self.squares) / (rows * (rows + 1.0))
+    }
+
+    /// The mean and variance of the product's trace with `free` degrees of freedom, for normal data.
+    pub fn moments(&self, other: &Self, free: f64) -> (f64, f64) {
+        let spread = |matrix: &Self| (matrix.squares - matrix.trace * matrix.trace / free).max(0.0);
+        (self.trace * other.trace / free, 2.0 * spread(self) * spread(other) / ((free + 2.0) * (free - 1.0)))
+    }
+
+    /// What uneven diagonals add to the variance.
+    pub fn extra_variance(&self, other: &Self, rows: f64) -> f64 {
+        let factor = rows * (rows + 1.0) / ((rows - 1.0) * (rows - 2.0) * (rows - 3.0));
+        if rows > 3.0 { factor * self.excess(rows) * other.excess(rows) } else { 0.0 }
+    }
+}
+
+/// A beta distribution on `[0, top]`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Beta {
+    shapes: (f64, f64),
+    top: f64,
+}
+
+impl Beta {
+    /// The null distribution of the trace of the product of two projections.
+    pub fn of_trace(column: &Traces, responses: &Traces, free: usize, extra_variance: f64) -> Self {
+        let (mean, variance) = column.moments(responses, free as f64);
+        let top = column.trace.min(responses.trace);
+        let total = (mean * (top - mean) / (variance + extra_variance).max(0.01 * variance) - 1.0).max(0.1);
+        Self { shapes: (total * mean / top, total * (1.0 - mean / top)), top }
+    }
+
+    /// A scale on which the tail is smooth and falls like `exp(-root^2)`.
+    #[inline(always)]
+    fn root(&self, value: f64) -> f64 {
+        (self.shapes.1 * value / (self.top - value).max(0.0)).sqrt()
+    }
+
+    fn tail_at_root(&self, root: f64) -> f64 {
+        f_tail(root * root / self.shapes.0, 2.0 * self.shapes.0, 2.0 * self.shapes.1)
+    }
+
+    pub fn tail(&self, value: f64) -> f64 {
+        self.tail_at_root(self.root(value))
+    }
+}
+
+const NODES: usize = 8;
+const PIECES_PER_UNIT: f64 = 16.0;
+
+/// [`Beta::tail`] for a million calls: polynomial pieces, each fitted when first needed, good to about 1e-10.
+pub(super) struct Tail {
+    beta: Beta,
+    pieces: Vec<OnceLock<[f64; NODES]>>,
+}
+
+impl Tail {
+    pub fn new(beta: Beta) -> Self {
+        Self {
+            beta,
+            pieces: vec![OnceLock::new(); ((beta.shapes.0.sqrt() + 4.0).min(256.0) * PIECES_PER_UNIT) as usize],
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, value: f64) -> f64 {
+        let root = self.beta.root(value);
+        let index = (root * PIECES_PER_UNIT) as u32;
+        match self.pieces.get(index as usize).filter(|_| index > 1) {
+            Some(piece) => {
+                let (c, u) = (piece.get_or_init(|| self.fit(index)), root * PIECES_PER_UNIT - f64::from(index) - 0.5);
+                let square = u * u;
+                let (low, high) =
+                    (c[0] + c[1] * u + (c[2] + c[3] * u) * square, c[4] + c[5] * u + (c[6] + c[7] * u) * square);
+                (low + high * (square * square)).min(1.0)
+            }
+            None => self.beta.tail_at_root(root),
+        }
+    }
+
+    /// The coefficients of the polynomial through the tail at Chebyshev's nodes, about the piece's middle.
+    #[cold]
+    fn fit(&self, index: u32) -> [f64; NODES] {
+        let nodes: [f64; NODES] = std::array::from_fn(|k| 0.5 * (PI * (k as f64 + 0.5) / NODES as f64).cos());
+        let mut terms = nodes.map(|node| self.beta.tail_at_root((f64::from(index) + 0.5 + node) / PIECES_PER_UNIT));
+        // Divided differences, then Newton's form multiplied out (Bjorck and Pereyra, 1970).
+        for order in 1..NODES {
+            (order..NODES).rev().for_each(|k| terms[k] = (terms[k] - terms[k - 1]) / (nodes[k] - nodes[k - order]));
+        }
+        for order in (0..NODES - 1).rev() {
+            (order..NODES - 1).for_each(|k| terms[k] -= nodes[order] * terms[k + 1]);
+        }
+        terms
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_match_the_beta_tail() {
+        for (df, rank, free) in [(1, 1, 2), (4, 1, 199), (2, 3, 20), (4, 3, 1999), (63, 18, 541), (4, 500, 1000)] {
+            let beta = Beta::of_trace(&Traces::projection(df, 0.0), &Traces::projection(rank, 0.0), free, 0.0);
+            let tail = Tail::new(beta);
+            for value in (0..=2000).map(|step| beta.top * (f64::from(step) / 2000.0).powi(3)) {
+                assert!((tail.at(value) - beta.tail(value)).abs() <= 1e-9 * beta.tail(value), "{beta:?} at {value}");
+            }
+        }
+    }
+
+    #[test]
+    fn moments_are_those_of_all_permutations() {
+        let (a, b) = ([-4.0, -1.0, 0.0, 2.0, 3.0], [-1.0, -1.0, -1.0, -2.0, 5.0]);
+        let traces = |v: [f64; 5]| {
+            let trace: f64 = v.iter().map(|v| v * v).sum();
+            Traces { trace, squares: trace * trace, diagonal: v.iter().map(|v| v.powi(4)).sum() }
+        };
+        let orders = (0..3125).map(|code| [1, 5, 25, 125, 625].map(|place| code / place % 5));
+        let products: Vec<f64> = orders
+            .filter(|order| (0..5).all(|row| order.contains(&row)))
+            .map(|order| (0..5).map(|row| a[row] * b[order[row]]).sum::<f64>().powi(2))
+            .collect();
+        let (mean, variance) = traces(a).moments(&traces(b), 4.0);
+        let variance = variance + traces(a).extra_variance(&traces(b), 5.0);
+        assert!((products.iter().sum::<f64>() / 120.0 / mean - 1.0).abs() < 1e-12);
+        assert!((products.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / 120.0 / variance - 1.0).abs() < 1e-12);
+    }
+}

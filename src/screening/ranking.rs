@@ -1,0 +1,72 @@
+//! Ranks and the selection: the only results that depend on more than one column.
+
+use super::settings::default_keep;
+use crate::error::{Error, Result};
+use crate::numeric::matrix::zeroed;
+use crate::numeric::multiplicity::benjamini_hochberg;
+use crate::options::Options;
+use crate::table::{Status, Table};
+
+/// Sets `rank` and `selected`, and `p_fdr` if the option `fdr` is set, from the columns `adjusted_score`,
+/// `p_value` and `status`, and `step` if there is one. `rows` is the number of rows of x.
+///
+/// Usable rows come first, then the `unpenalized` ones, which are always selected, then the rest. Ties keep
+/// the table's order.
+pub(crate) fn rank(table: &mut Table, rows: usize, options: &Options) -> Result<()> {
+    let column = |name: &str| {
+        table.column(name).ok_or_else(|| Error::argument("table", format!("has no `{name}`, so it is not a screen")))
+    };
+    let (scores, statuses, steps) = (column("adjusted_score")?, column("status")?, table.column("step"));
+    let fdr = options.double("fdr");
+    let p_fdr = fdr.map(|_| column("p_value").map(benjamini_hochberg)).transpose()?;
+    let keep = options.count("keep").unwrap_or(if fdr.is_some() { usize::MAX } else { default_keep(rows) });
+
+    let (usable, given) = (f64::from(Status::Ok), f64::from(Status::Excluded));
+    let order = sorted_by_key(table.rows(), |row| match steps.map(|steps| steps[row]) {
+        Some(step) if step > 0.0 => step as u64,
+        _ if statuses[row] == usable => descending(scores[row]),
+        _ => u64::MAX - u64::from(statuses[row] == given),
+    })?;
+    let (mut ranks, mut selected, mut kept) = (zeroed::<f64>(order.len())?, zeroed::<f64>(order.len())?, 0);
+    for (position, row) in order.into_iter().map(|row| row as usize).enumerate() {
+        ranks[row] = (position + 1) as f64;
+        let passes = || p_fdr.as_ref().zip(fdr).is_none_or(|(adjusted, level)| adjusted[row] <= level);
+        if kept < keep && statuses[row] == usable && passes() {
+            (selected[row], kept) = (1.0, kept + 1);
+        }
+    }
+    statuses
+        .iter()
+        .zip(&mut selected)
+        .filter(|(status, _)| **status == given)
+        .for_each(|(_, selected)| *selected = 1.0);
+    p_fdr.into_iter().for_each(|adjusted| table.set("p_fdr", adjusted));
+    table.set("rank", ranks);
+    table.set("selected", selected);
+    Ok(())
+}
+
+/// A key that falls as a score rises from 0, and lies above every step and below every flag.
+fn descending(score: f64) -> u64 {
+    (u64::MAX >> 1) - score.max(0.0).abs().to_bits()
+}
+
+/// The indices of the `count` highest scores that are not NaN, best first.
+pub(super) fn best(scores: &[f64], count: usize) -> Result<Vec<usize>> {
+    let order = sorted_by_key(scores.len(), |row| descending(scores[row]))?;
+    Ok(order.into_iter().map(|row| row as usize).filter(|&row| !scores[row].is_nan()).take(count).collect())
+}
+
+/// `0..count` in order of `key`, and then of index.
+fn sorted_by_key(count: usize, key: impl Fn(usize) -> u64) -> Result<Vec<u64>> {
+    // Plain integers sort fastest, so the index takes the place of the key's last bits, which then settle ties.
+    let index_bits = count.next_power_of_two() as u64 - 1;
+    let mut packed = zeroed::<u64>(count)?;
+    packed.iter_mut().enumerate().for_each(|(index, slot)| *slot = key(index) & !index_bits | index as u64);
+    packed.sort_unstable();
+    for run in packed.chunk_by_mut(|a, b| a ^ b <= index_bits).filter(|run| run.len() > 1) {
+        run.sort_by_key(|entry| key((entry & index_bits) as usize));
+    }
+    packed.iter_mut().for_each(|entry| *entry &= index_bits);
+    Ok(packed)
+}
