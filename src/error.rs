@@ -101,6 +101,14 @@ impl Error {
         Self::Option { name: name.to_owned(), cause: cause.into() }
     }
 
+    /// The same error about the transposed matrix.
+    pub(crate) fn transposed(mut self) -> Self {
+        if let Self::Data { place, .. } = &mut self {
+            *place = Place { row: place.column, column: place.row };
+        }
+        self
+    }
+
     /// The same error with rows and columns counted from 1, as Julia and R do.
     pub fn counted_from_one(mut self) -> Self {
         let shift = |index: &mut usize| *index = index.wrapping_add(1);

@@ -1,5 +1,8 @@
 //! From the caller's matrix to checked, centred and scaled terms.
 
+mod duplicates;
 pub(crate) mod scale;
+pub(crate) mod smooth;
 pub(crate) mod spline;
+pub(crate) mod terms;
 pub(crate) mod view;

@@ -191,6 +191,12 @@ impl<'a> MatrixView<'a> {
         out.shared().columns().zip(columns).try_for_each(|(values, column)| check_finite(argument, values, column))
     }
 
+    pub(crate) fn check_limits(&self, argument: &'static str) -> Result<()> {
+        let Self { rows, cols, .. } = *self;
+        let past = || Error::Limit(format!("{argument}: {rows} x {cols} is past the limit of 2^31 rows or columns"));
+        if rows.max(cols) > MOST_ROWS_OR_COLUMNS { Err(past()) } else { Ok(()) }
+    }
+
     /// A checked copy of the whole matrix.
     pub(crate) fn read(&self, argument: &'static str) -> Result<Matrix> {
         let mut matrix = Matrix::zeros(self.rows, self.cols)?;
@@ -219,9 +225,7 @@ pub(crate) fn check_sizes(x: &MatrixView, y: &MatrixView) -> Result<()> {
         if rows == 0 || cols == 0 {
             return Err(Error::argument(argument, format!("is empty, with {rows} rows and {cols} columns")));
         }
-        if rows.max(cols) > MOST_ROWS_OR_COLUMNS {
-            return Err(Error::Limit(format!("{argument}: {rows} x {cols} is past the limit of 2^31 rows or columns")));
-        }
+        view.check_limits(argument)?;
     }
     if x.rows != y.rows {
         return Err(Error::argument("y", format!("has {} rows, and x has {}", y.rows, x.rows)));

@@ -261,7 +261,29 @@ impl<T: Real, F: Fn(usize) -> (T, usize)> WithSimd for Combine<'_, T, F> {
 
 /// `out += weight * vector`.
 pub(crate) fn add_scaled(out: &mut [f64], weight: f64, vector: &[f64]) {
-    combine(Block::new(vector, vector.len(), 1, 0), 1, |_| (weight, 0), out);
+    combine(Block::vector(vector), 1, |_| (weight, 0), out);
+}
+
+/// Adds `weights[k] * vector` to each column `k` of `out`.
+pub(crate) fn add_outer(out: BlockMut, vector: &[f64], weights: &[f64]) {
+    struct Outer<'a>(BlockMut<'a>, &'a [f64], &'a [f64]);
+    impl WithSimd for Outer<'_> {
+        type Output = ();
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let (vector, tail) = S::as_simd_f64s(self.1);
+            let tail = simd.partial_load_f64s(tail);
+            for (column, &weight) in self.0.columns().zip(self.2) {
+                let ((body, rest), weight) = (S::as_mut_simd_f64s(column), simd.splat_f64s(weight));
+                for (out, &lanes) in body.iter_mut().zip(vector) {
+                    *out = simd.mul_add_e_f64s(lanes, weight, *out);
+                }
+                simd.partial_store_f64s(rest, simd.mul_add_e_f64s(tail, weight, simd.partial_load_f64s(rest)));
+            }
+        }
+    }
+    assert_eq!(out.rows, vector.len());
+    Arch::new().dispatch(Outer(out, vector, weights));
 }
 
 /// Merges `map` of every value into sixteen running results, so that the loop vectorizes, then merges those.

@@ -69,6 +69,27 @@ impl<T: Pod> Matrix<T> {
         self.cols = self.cols.min(cols);
     }
 
+    /// Forgets all but the first `rows` rows.
+    pub fn truncate_rows(&mut self, rows: usize) {
+        self.rows = self.rows.min(rows);
+    }
+
+    /// Makes room for at least `size` rows and columns in a square matrix, keeping its entries.
+    pub fn reserve_square(&mut self, size: usize) -> Result<()> {
+        if size > self.cols {
+            let size = size.max(self.cols + self.cols / 2).next_multiple_of(32);
+            let mut larger = Self::zeros(size, size)?;
+            larger
+                .all_mut()
+                .rows(0..self.rows)
+                .columns()
+                .zip(self.columns())
+                .for_each(|(to, from)| to.copy_from_slice(from));
+            *self = larger;
+        }
+        Ok(())
+    }
+
     pub fn copy_column(&mut self, from: usize, to: usize) {
         let from = self.start + from * self.stride;
         self.data.copy_within(from..from + self.rows, self.start + to * self.stride);
@@ -113,6 +134,11 @@ impl<'a, T: Copy> Block<'a, T> {
     /// Columns of `rows` elements that start `stride` apart.
     pub fn new(data: &'a [T], rows: usize, cols: usize, stride: usize) -> Self {
         Self { data, rows, cols, row_stride: 1, col_stride: stride }
+    }
+
+    /// One column.
+    pub fn vector(data: &'a [T]) -> Self {
+        Self::new(data, data.len(), 1, data.len())
     }
 
     /// The transpose.

@@ -1,0 +1,171 @@
+//! The design: the caller's usable columns as terms, each a centred block `B` with `B'B = n I`.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::duplicates::{Probes, originals};
+use super::scale::Scale;
+use super::smooth::{Basis, Smooth};
+use super::view::{MatrixView, check_finite};
+use crate::error::Result;
+use crate::numeric::kernels::{apply_with, combine};
+use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::{Runtime, ranges};
+use crate::table::Status;
+
+/// One column of the caller's x in the model.
+#[derive(Clone)]
+pub(crate) struct Term {
+    /// Its block of the design.
+    pub columns: Range<usize>,
+    /// Its column in the caller's x.
+    pub source: usize,
+    pub scale: Scale,
+    /// The basis of a smooth term; a linear term is its standardized column.
+    pub smooth: Option<Arc<Smooth>>,
+}
+
+impl Term {
+    /// The term's row of the design at a value in the caller's units.
+    pub fn evaluate(&self, value: f64, out: &mut [f64]) {
+        match &self.smooth {
+            Some(smooth) => smooth.evaluate(self.scale.apply(value), out),
+            None => out[0] = self.scale.apply(value),
+        }
+    }
+}
+
+/// What became of a column of the caller's x. Copies of a column share its term, and are all flagged.
+#[derive(Clone, Copy)]
+pub(crate) struct Source {
+    pub term: Option<usize>,
+    pub status: Status,
+}
+
+pub(crate) struct Design {
+    pub x: Matrix,
+    pub terms: Vec<Term>,
+    pub sources: Vec<Source>,
+    single: OnceLock<Matrix<f32>>,
+}
+
+/// Columns to a task, for a pass over a matrix of this height.
+pub(crate) fn columns_per_task(rows: usize) -> usize {
+    ((1 << 16) / rows).max(8)
+}
+
+impl Design {
+    /// Linear terms from `x`, on the rows in `kept` if given, without the columns that are `excluded`.
+    pub fn linear(
+        view: &MatrixView,
+        kept: Option<&[usize]>,
+        excluded: impl Fn(usize) -> bool + Sync,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        runtime.stage("reading x")?;
+        let rows = kept.map_or(view.rows(), <[usize]>::len);
+        let mut x = Matrix::zeros(view.rows(), view.cols())?;
+        let (tasks, probes) = (ranges(view.cols(), columns_per_task(rows)), Probes::new(rows));
+        let blocks = x.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
+        let found = runtime.map(blocks.into_iter().zip(tasks), |(mut block, columns)| {
+            view.copy_columns(columns.clone(), block.reborrow());
+            let prepare = |(values, column): (&mut [f64], usize)| {
+                check_finite("x", values, column)?;
+                kept.into_iter().flatten().enumerate().for_each(|(to, &from)| values[to] = values[from]);
+                let scale = Scale::standardize(&mut values[..rows]).filter(|_| !excluded(column));
+                Ok(scale.map(|scale| (scale, probes.fingerprint(&values[..rows]))))
+            };
+            block.columns().zip(columns).map(prepare).collect::<Result<Vec<_>>>()
+        })?;
+        x.truncate_rows(rows);
+        let found: Vec<Option<(Scale, [f64; 2])>> = found.into_iter().flatten().collect();
+        let original = originals(&x, &found.iter().map(|found| found.map(|(_, print)| print)).collect::<Vec<_>>());
+
+        let (mut terms, mut sources) = (Vec::with_capacity(found.len()), Vec::<Source>::with_capacity(found.len()));
+        for (column, found) in found.into_iter().enumerate() {
+            let source = match found {
+                None => {
+                    Source { term: None, status: if excluded(column) { Status::Excluded } else { Status::Constant } }
+                }
+                Some(_) if original[column] != column => {
+                    sources[original[column]].status = Status::NotIdentifiable;
+                    sources[original[column]]
+                }
+                Some((scale, _)) => {
+                    let index = terms.len();
+                    if index != column {
+                        x.copy_column(column, index);
+                        runtime.poll()?;
+                    }
+                    terms.push(Term { columns: index..index + 1, source: column, scale, smooth: None });
+                    Source { term: Some(index), status: Status::Ok }
+                }
+            };
+            sources.push(source);
+        }
+        x.truncate(terms.len());
+        Ok(Self { x, terms, sources, single: OnceLock::new() })
+    }
+
+    /// This design of linear terms with each replaced by its basis, where it has one.
+    pub fn expand(&self, bases: &[Option<Basis>]) -> Result<Self> {
+        let (mut terms, mut columns) = (self.terms.clone(), Vec::new());
+        for (index, (term, basis)) in terms.iter_mut().zip(bases).enumerate() {
+            let first = columns.len();
+            columns.extend(basis.as_ref().map_or(self.block(index), |basis| basis.block.all()).columns());
+            (term.columns, term.smooth) = (first..columns.len(), basis.as_ref().map(|basis| basis.smooth.clone()));
+        }
+        let x = Matrix::from_columns(self.rows(), columns.into_iter())?;
+        Ok(Self { x, terms, sources: self.sources.clone(), single: OnceLock::new() })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.x.rows()
+    }
+
+    /// Whether every term is one column.
+    pub fn is_scalar(&self) -> bool {
+        self.terms.len() == self.x.cols()
+    }
+
+    #[inline]
+    pub fn columns(&self, term: usize) -> Range<usize> {
+        if self.is_scalar() { term..term + 1 } else { self.terms[term].columns.clone() }
+    }
+
+    pub fn columns_of(&self, terms: &[usize]) -> Vec<usize> {
+        terms.iter().flat_map(|&term| self.columns(term)).collect()
+    }
+
+    pub fn block(&self, term: usize) -> Block<'_> {
+        self.x.all().cols(self.columns(term))
+    }
+
+    /// The distinct terms behind columns of the caller's x, in ascending order.
+    pub fn terms_of(&self, sources: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut terms: Vec<usize> = sources.into_iter().filter_map(|source| self.sources[source].term).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+
+    /// Adds `sign` times the combination of `columns` with these coefficients to `out`.
+    pub fn add_fitted(&self, columns: &[usize], coefficients: &[f64], sign: f64, out: &mut [f64]) {
+        combine(self.x.all(), columns.len(), |k| (sign * coefficients[k], columns[k]), out);
+    }
+
+    /// The design in single precision, for finding supports. It is made on first use.
+    pub fn single(&self, runtime: &Runtime) -> Result<&Matrix<f32>> {
+        if let Some(single) = self.single.get() {
+            return Ok(single);
+        }
+        let mut single = Matrix::zeros(self.rows(), self.x.cols())?;
+        let tasks = ranges(self.x.cols(), columns_per_task(self.rows()));
+        let blocks = single.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
+        runtime.for_each(blocks.into_iter().zip(tasks), |(block, columns)| {
+            block.columns().zip(columns).for_each(|(to, from)| apply_with(to, self.x.col(from), |_, from| from as f32));
+            Ok(())
+        })?;
+        Ok(self.single.get_or_init(|| single))
+    }
+}
