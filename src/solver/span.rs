@@ -1,0 +1,128 @@
+//! Row weights together with the span of the intercept and the unpenalized columns.
+//!
+//! With `D` the diagonal of root weights and `Q` an orthonormal basis of `D [1 X_S]`, a vector is
+//! *whitened* by `(I - Q Q') D`. Solvers measure residuals this way, so folds, working weights and
+//! unpenalized columns need no copy of the design.
+
+use crate::design::terms::{Design, columns_per_task};
+use crate::error::Result;
+use crate::numeric::factor::{Triangle, multiply_triangular, orthonormalize};
+use crate::numeric::kernels::{apply_with, combine, dots};
+use crate::numeric::matrix::Matrix;
+use crate::runtime::{Runtime, ranges};
+
+/// The default value weighs nothing and spans nothing, which suits centred columns without weights.
+#[derive(Default)]
+pub(crate) struct Span {
+    /// The square roots of the row weights, unless all are 1.
+    pub root: Option<Vec<f64>>,
+    /// The design columns in the span. The intercept comes before them in `basis` and `transform`.
+    pub columns: Vec<usize>,
+    pub basis: Matrix,
+    /// The triangular matrix that takes `D [1 X_S]` to `basis`.
+    pub transform: Matrix,
+    /// The design columns that are exact combinations of one another.
+    pub dependent: Vec<usize>,
+}
+
+impl Span {
+    pub fn new(design: &Design, root: Option<Vec<f64>>, columns: Vec<usize>, runtime: &Runtime) -> Result<Self> {
+        let mut span = Self { root, columns, ..Self::default() };
+        let mut basis = Matrix::zeros(design.rows(), span.columns.len() + 1)?;
+        let tasks = ranges(basis.cols(), columns_per_task(design.rows()));
+        let blocks = basis.all_mut().chunks(tasks.clone().map(|task| task.len()));
+        runtime.for_each(blocks.into_iter().zip(tasks), |(block, task)| {
+            for (to, k) in block.columns().zip(task) {
+                match k.checked_sub(1) {
+                    Some(k) => to.copy_from_slice(design.x.col(span.columns[k])),
+                    None => to.fill(1.0),
+                }
+                span.weigh(to);
+            }
+            Ok(())
+        })?;
+        let found = orthonormalize(&mut basis, runtime)?;
+        span.dependent = found.dependent.iter().filter_map(|k| Some(span.columns[k.checked_sub(1)?])).collect();
+        Ok(Self { basis, transform: found.transform, ..span })
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.root.is_none() && self.basis.cols() == 0
+    }
+
+    fn pivots(&self) -> impl Iterator<Item = f64> {
+        (0..self.transform.cols()).map(|k| self.transform[(k, k)]).filter(|&pivot| pivot != 0.0)
+    }
+
+    /// The dimension of the span, the intercept included.
+    pub fn rank(&self) -> usize {
+        self.pivots().count()
+    }
+
+    /// The log determinant of the weighted Gram matrix.
+    pub fn log_determinant(&self) -> f64 {
+        self.pivots().map(|pivot| -2.0 * pivot.ln()).sum()
+    }
+
+    /// Multiplies by the root weights.
+    pub fn weigh(&self, vector: &mut [f64]) {
+        if let Some(root) = &self.root {
+            apply_with(vector, root, |value, root| value * root);
+        }
+    }
+
+    pub fn weighed(&self, vector: &[f64]) -> Vec<f64> {
+        let mut vector = vector.to_vec();
+        self.weigh(&mut vector);
+        vector
+    }
+
+    /// Removes from an already weighed vector its part in the span.
+    pub fn project_out(&self, vector: &mut [f64]) {
+        let mut along = [0.0; 32];
+        for part in ranges(self.basis.cols(), along.len()) {
+            let basis = self.basis.all().cols(part);
+            dots(basis, |k| k, vector, &mut along[..basis.cols]);
+            combine(basis, basis.cols, |k| (-along[k], k), vector);
+        }
+    }
+
+    pub fn whiten(&self, vector: &mut [f64]) {
+        self.weigh(vector);
+        self.project_out(vector);
+    }
+
+    /// The coordinates in `basis` of a vector after weighing.
+    pub fn coordinates(&self, vector: &[f64]) -> Vec<f64> {
+        let mut along = vec![0.0; self.basis.cols()];
+        dots(self.basis.all(), |k| k, &self.weighed(vector), &mut along);
+        along
+    }
+
+    /// The coefficients, intercept first, of the combination that has these coordinates.
+    pub fn coefficients(&self, coordinates: &[f64]) -> Vec<f64> {
+        let mut coefficients = vec![0.0; coordinates.len()];
+        combine(self.transform.all(), coordinates.len(), |k| (coordinates[k], k), &mut coefficients);
+        coefficients
+    }
+
+    /// Adds `sign` times the combination with these coefficients, intercept first, to `out`.
+    pub fn add_fitted(&self, design: &Design, coefficients: &[f64], sign: f64, out: &mut [f64]) {
+        out.iter_mut().for_each(|value| *value += sign * coefficients[0]);
+        design.add_fitted(&self.columns, &coefficients[1..], sign, out);
+    }
+
+    /// The diagonal of the hat matrix.
+    pub fn leverage(&self) -> Vec<f64> {
+        let mut leverage = vec![0.0; self.basis.rows()];
+        self.basis.columns().for_each(|column| apply_with(&mut leverage, column, |sum, value| sum + value * value));
+        leverage
+    }
+
+    /// The least-squares directions: each coefficient is its column's product with the weighed response.
+    pub fn dual(&self, runtime: &Runtime) -> Result<Matrix> {
+        let mut dual = Matrix::zeros(self.basis.rows(), self.basis.cols())?;
+        multiply_triangular(&mut dual, Some(self.basis.all()), (self.transform.all().t(), Triangle::Lower), runtime)?;
+        Ok(dual)
+    }
+}
