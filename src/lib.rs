@@ -3,14 +3,18 @@
 mod design;
 mod error;
 mod ffi;
+mod inference;
+mod model;
 mod numeric;
 mod options;
 mod runtime;
 mod screening;
+mod solver;
 mod table;
 
 pub use design::view::{Element, Elements, MatrixView};
 pub use error::{Error, Place, Result};
+pub use model::{Model, fit_additive, fit_linear, fit_logistic};
 pub use options::{Options, Value};
 pub use screening::{screen, screen_gcps};
 pub use table::{Status, Table};

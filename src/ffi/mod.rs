@@ -7,8 +7,10 @@
 mod error;
 mod guard;
 mod matrix;
+mod model;
 mod options;
 mod screening;
+mod queries;
 mod table;
 
 use std::ffi::c_char;

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::error::{osre_error, osre_status};
 use super::guard::{copy, create, free, guard, required, slice, text, texts};
-use crate::Table;
+use crate::{Status, Table};
 
 /// `status`: the row is usable.
 pub const OSRE_ROW_OK: i32 = 0;
@@ -17,6 +17,14 @@ pub const OSRE_ROW_NOT_IDENTIFIABLE: i32 = 2;
 pub const OSRE_ROW_NOT_CONVERGED: i32 = 3;
 /// `status`: the column was left out on request.
 pub const OSRE_ROW_EXCLUDED: i32 = 4;
+
+const _: () = assert!(
+    OSRE_ROW_OK == Status::Ok as i32
+        && OSRE_ROW_CONSTANT == Status::Constant as i32
+        && OSRE_ROW_NOT_IDENTIFIABLE == Status::NotIdentifiable as i32
+        && OSRE_ROW_NOT_CONVERGED == Status::NotConverged as i32
+        && OSRE_ROW_EXCLUDED == Status::Excluded as i32
+);
 
 /// Named columns of doubles. Immutable. Free it with `osre_table_free`.
 pub struct osre_table(pub(super) Table);

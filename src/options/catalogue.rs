@@ -8,6 +8,9 @@ pub(crate) enum Call {
     Additive,
     Gcps,
     Screen,
+    Refit,
+    GroupTests,
+    Simultaneous,
 }
 
 impl Call {
@@ -18,6 +21,9 @@ impl Call {
             Self::Additive => "fit_additive",
             Self::Gcps => "screen_gcps",
             Self::Screen => "screen",
+            Self::Refit => "refit",
+            Self::GroupTests => "group_tests",
+            Self::Simultaneous => "simultaneous",
         }
     }
 }
@@ -41,7 +47,7 @@ pub(super) struct Spec {
     pub meaning: &'static str,
 }
 
-use Call::{Additive, Gcps, Linear, Logistic, Screen};
+use Call::{Additive, Gcps, GroupTests, Linear, Logistic, Refit, Screen, Simultaneous};
 use Kind::{Choice, Double, Doubles, Indices, Int, Matrix};
 
 const ALL: &[Call] = &[Linear, Logistic, Additive, Gcps, Screen];
@@ -60,15 +66,23 @@ pub(super) const CATALOGUE: &[Spec] = &[
         name: "threads",
         kind: Int(0, 1024),
         default: "0",
-        calls: ALL,
-        meaning: "0 uses every available core; 1 starts no thread. Results do not depend on it.",
+        calls: &[Linear, Logistic, Additive, Gcps, Screen, Refit, GroupTests, Simultaneous],
+        meaning: "0 uses every available core; 1 starts no thread. Results do not depend on it. Questions to a \
+                  model default to the threads of its fit.",
     },
     Spec {
         name: "seed",
         kind: Int(i64::MIN, i64::MAX),
         default: "0",
-        calls: ALL,
+        calls: &[Linear, Logistic, Additive, Gcps, Screen, Simultaneous],
         meaning: "Seeds folds, splits and resampling.",
+    },
+    Spec {
+        name: "draws",
+        kind: Int(20, 10_000_000),
+        default: "2000",
+        calls: &[Simultaneous],
+        meaning: "Draws of the multiplier bootstrap.",
     },
     Spec {
         name: "unpenalized",
@@ -87,7 +101,7 @@ pub(super) const CATALOGUE: &[Spec] = &[
     Spec {
         name: "variance",
         kind: Choice(&["robust", "classical", "cluster", "hac"]),
-        default: "`robust`; `classical` for a binary response with `preset = paper`",
+        default: "`robust`",
         calls: FITS,
         meaning: "`robust` allows uneven noise, `classical` assumes even noise, `cluster` allows any correlation \
                   within `clusters`, and `hac` allows it between nearby rows.",
@@ -143,6 +157,21 @@ pub(super) const CATALOGUE: &[Spec] = &[
         default: "10",
         calls: FITS,
         meaning: "Folds for the cross-validation of `preset = paper`. Fewer are used if rows or clusters are fewer.",
+    },
+    Spec {
+        name: "prescreen",
+        kind: Int(1, 1 << 40),
+        default: "none",
+        calls: FITS,
+        meaning: "Screen half the rows down to this many columns, fit those on the other half, and combine the \
+                  results of several such splits. For millions of columns.",
+    },
+    Spec {
+        name: "splits",
+        kind: Int(1, 1000),
+        default: "11",
+        calls: FITS,
+        meaning: "The random splits of `prescreen`.",
     },
     Spec {
         name: "precision",

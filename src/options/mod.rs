@@ -138,7 +138,12 @@ impl Options {
     }
 
     pub(crate) fn runtime(&self) -> Runtime {
-        Runtime::new(self.count("threads").unwrap_or(0), self.progress.clone())
+        self.runtime_or(0)
+    }
+
+    /// The runtime, with this many threads unless the option is set.
+    pub(crate) fn runtime_or(&self, threads: usize) -> Runtime {
+        Runtime::new(self.count("threads").unwrap_or(threads), self.progress.clone())
     }
 
     pub(crate) fn is_paper(&self) -> bool {

@@ -27,6 +27,12 @@ impl Status {
     const NAMES: [&str; 5] = ["ok", "constant", "not identifiable", "not converged", "excluded"];
 }
 
+impl std::fmt::Display for Status {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(Self::NAMES[*self as usize])
+    }
+}
+
 impl From<Status> for f64 {
     fn from(status: Status) -> f64 {
         f64::from(status as u8)

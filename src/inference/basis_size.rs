@@ -1,0 +1,162 @@
+//! Choosing the size of each smooth term's basis from the data.
+//!
+//! Every term starts small, which gives its test the most power. A term whose effect is beyond doubt,
+//! on the small basis or on a large one, gets the size after the one that AIC prefers. That extra step
+//! keeps the approximation error below the noise, so that bands cover.
+
+use super::directions::products;
+use super::initial::{has_plenty_of_rows, strong_fit};
+use super::recipe::{Recipe, effective_rows};
+use super::strong_set::{bar, evidence};
+use crate::design::smooth::Basis;
+use crate::design::spline::Knots;
+use crate::design::terms::Design;
+use crate::error::Result;
+use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::ranges;
+use crate::solver::loss::Loss;
+use crate::solver::span::Span;
+use crate::solver::unpenalized::{Problem, Refit};
+
+/// The sizes to choose from, the constant included.
+const LADDER: [usize; 9] = [6, 8, 10, 13, 17, 22, 29, 38, 50];
+
+/// The largest basis that this many rows can bear.
+pub(crate) fn largest_size(rows: usize) -> usize {
+    (rows / 3).max(2)
+}
+
+/// The size that every term starts with. It grows as the fifth root of the rows.
+pub(crate) fn starting_size(rows: usize) -> usize {
+    let wanted = (1.5 * (rows as f64).powf(0.2)) as usize;
+    LADDER.into_iter().find(|&size| size >= wanted).unwrap_or(LADDER[0]).min((rows / 8).max(3))
+}
+
+pub(crate) struct Chooser<'a> {
+    /// The problem on the starting bases.
+    pub problem: Problem<'a>,
+    pub recipe: &'a Recipe,
+    /// The standardized columns.
+    pub linear: &'a Design,
+    pub knots: Knots,
+}
+
+impl Chooser<'_> {
+    /// Enlarges bases in place, and returns for each term the number of sizes that it was chosen from.
+    pub fn enlarge(&self, bases: &mut [Option<Basis>]) -> Result<Vec<usize>> {
+        let Problem { design, loss, runtime, response, .. } = self.problem;
+        let (rows, mut tried) = (effective_rows(loss, response), vec![1; bases.len()]);
+        let ladder: Vec<usize> =
+            LADDER.into_iter().filter(|&size| size >= starting_size(rows) && size <= rows / 8).collect();
+        if ladder.len() < 2 {
+            return Ok(tried);
+        }
+        let fit = match has_plenty_of_rows(&self.problem, self.recipe) {
+            true => self.problem.refit((0..bases.len()).collect(), None, None)?,
+            false => strong_fit(self.problem, self.recipe)?,
+        };
+        let coefficients = fit.scatter(vec![0.0; design.x.cols()]);
+        let own_fit = |term: usize| {
+            let mut fitted = vec![0.0; design.rows()];
+            design.add_fitted(&design.columns_of(&[term]), &coefficients[design.columns(term)], 1.0, &mut fitted);
+            fitted
+        };
+        let partial = |residual: &[f64], term: usize| {
+            let mut partial = own_fit(term);
+            add_scaled(&mut partial, 1.0, residual);
+            partial
+        };
+        let basis = |term: usize, size: usize| Basis::new(self.linear.x.col(term), size, self.knots, runtime);
+        let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
+        let probe = ladder[ladder.len().min(4) - 1];
+        let bars: Vec<f64> = (0..probe).map(|width| bar(loss, bases.len().max(100), width.max(1))).collect();
+        let clear = runtime.map(ranges(bases.len(), 16), |terms| {
+            let mut clear = Vec::new();
+            for term in terms {
+                let Some(small) = &bases[term] else { continue };
+                let partial = partial(&fit.working, term);
+                let passes = |block: Block| {
+                    let Smoothed { gain, left, .. } = smooth(&intercept, block, &partial)?;
+                    Ok(evidence(loss, gain, gain + left, fit.df() - block.cols as f64) > bars[block.cols])
+                };
+                if passes(small.block.all())?
+                    || basis(term, probe)?.map_or(Ok(false), |large| passes(large.block.all()))?
+                {
+                    clear.push(term);
+                }
+            }
+            Ok(clear)
+        })?;
+
+        // Backfitting: each choice is made on what the better fits of the others leave.
+        let (clear, mut residual) = (clear.concat(), fit.working.clone());
+        let mut fitted: Vec<Vec<f64>> = clear.iter().map(|&term| own_fit(term)).collect();
+        let mut room =
+            (rows / 3).saturating_sub(if fit.terms.len() == bases.len() { 0 } else { fit.span.columns.len() });
+        for last_pass in [false, true] {
+            for (&term, fitted) in clear.iter().zip(&mut fitted) {
+                add_scaled(&mut residual, 1.0, fitted);
+                let best = self.best_step(&fit, &intercept, term, &ladder, &residual)?;
+                *fitted = best.1;
+                add_scaled(&mut residual, -1.0, fitted);
+                let steps = &ladder[..ladder.len().min(best.0 + 1 + 1)];
+                if let Some(&size) = steps[1..].iter().rfind(|&&size| last_pass && size - ladder[0] <= room) {
+                    room -= size - ladder[0];
+                    (bases[term], tried[term]) = (basis(term, size)?.or(bases[term].take()), ladder.len());
+                }
+            }
+        }
+        Ok(tried)
+    }
+
+    /// The step of the ladder with the best AIC, searched until two in a row are worse, and its fitted values.
+    fn best_step(
+        &self,
+        fit: &Refit,
+        intercept: &Span,
+        term: usize,
+        ladder: &[usize],
+        partial: &[f64],
+    ) -> Result<(usize, Vec<f64>)> {
+        let (mut best, mut least) = ((0, vec![0.0; partial.len()]), f64::INFINITY);
+        for (step, &size) in ladder.iter().enumerate() {
+            let Some(basis) = Basis::new(self.linear.x.col(term), size, self.knots, self.problem.runtime)? else {
+                break;
+            };
+            let Smoothed { left, coefficients, .. } = smooth(intercept, basis.block.all(), partial)?;
+            let deviance = if self.problem.loss == Loss::Squared { fit.df() * left.max(1e-300).ln() } else { left };
+            let criterion = deviance + 2.0 * basis.block.cols() as f64;
+            if criterion < least - 1e-6 {
+                (best.0, least) = (step, criterion);
+                best.1.fill(0.0);
+                basis.block.columns().zip(coefficients).for_each(|(column, b)| add_scaled(&mut best.1, b, column));
+            } else if step >= best.0 + 2 {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}
+
+struct Smoothed {
+    coefficients: Vec<f64>,
+    /// The sums of squares explained and left.
+    gain: f64,
+    left: f64,
+}
+
+/// The weighted regression of `values` on a basis and the intercept.
+fn smooth(intercept: &Span, basis: Block, values: &[f64]) -> Result<Smoothed> {
+    let mut all = Matrix::from_columns(basis.rows, basis.columns().chain([values]).collect::<Vec<_>>().into_iter())?;
+    all.all_mut().columns().for_each(|column| intercept.whiten(column));
+    let (basis, values) = (all.all().cols(0..basis.cols), all.all().cols(basis.cols..basis.cols + 1));
+    let cross = products(basis, values);
+    let coefficients = products(basis, basis).cholesky().map_or(&cross * 0.0, |cholesky| cholesky.solve(&cross));
+    let gain = coefficients.dot(&cross);
+    Ok(Smoothed {
+        coefficients: coefficients.as_slice().to_vec(),
+        gain,
+        left: (dot(values.col(0), values.col(0)) - gain).max(0.0),
+    })
+}

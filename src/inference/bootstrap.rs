@@ -1,0 +1,101 @@
+//! Westfall and Young's step-down p-values and simultaneous levels, by the Gaussian multiplier bootstrap
+//! (Zhang and Cheng, 2017).
+//!
+//! Each draw multiplies the scores by normal numbers. Terms are compared by their p-values, so each
+//! keeps its own degrees of freedom and its own number of columns.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, StandardNormal};
+
+use super::directions::{add_combinations, products};
+use super::one_step::Inference;
+use crate::design::terms::Design;
+use crate::error::Result;
+use crate::numeric::distribution::chi_square_tail;
+use crate::numeric::kernels::{apply, apply_with, dot};
+use crate::numeric::matrix::{Matrix, product};
+use crate::runtime::{Runtime, ranges};
+
+const DRAWS_PER_TASK: usize = 256;
+const TERMS_PER_PRODUCT: usize = 128;
+
+pub(crate) struct Bootstrap {
+    /// For each term given, the share of draws in which it or a less significant term does as well as it did.
+    pub shares: Vec<f64>,
+    /// Each draw's least p-value, in ascending order.
+    pub least: Vec<f64>,
+}
+
+impl Bootstrap {
+    /// `terms` are usable, with their p-values, least significant first.
+    pub fn new(
+        design: &Design,
+        inference: &Inference,
+        terms: &[(usize, f64)],
+        (draws, seed): (usize, u64),
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        runtime.stage("bootstrap")?;
+        let scores = runtime.map(terms.chunks(TERMS_PER_PRODUCT), |terms| {
+            let terms: Vec<usize> = terms.iter().map(|&(term, _)| term).collect();
+            unit_scores(design, inference, &terms)
+        })?;
+        let parts = runtime.map(ranges(draws, DRAWS_PER_TASK), |draws| {
+            let mut generator = ChaCha8Rng::seed_from_u64(seed);
+            generator.set_stream(draws.start as u64);
+            let mut multipliers = Matrix::zeros(scores.first().map_or(0, Matrix::rows), draws.len())?;
+            multipliers.all_mut().columns().flatten().for_each(|value| *value = StandardNormal.sample(&mut generator));
+
+            // A p-value is worked out only when a statistic is the largest so far among those of its width.
+            let (mut least, mut largest) = (vec![1.0_f64; draws.len()], std::collections::BTreeMap::new());
+            let (mut counts, mut statistics) = (Vec::with_capacity(terms.len()), vec![0.0; draws.len()]);
+            for (terms, scores) in terms.chunks(TERMS_PER_PRODUCT).zip(&scores) {
+                let normals = product(multipliers.all().t(), scores.all())?;
+                let mut normals = normals.columns();
+                for &(term, p_value) in terms {
+                    let width = design.columns(term).len();
+                    statistics.fill(0.0);
+                    normals.by_ref().take(width).for_each(|z| apply_with(&mut statistics, z, |sum, z| sum + z * z));
+                    let largest = largest.entry(width).or_insert_with(|| vec![0.0; draws.len()]);
+                    for ((&statistic, largest), least) in statistics.iter().zip(largest).zip(&mut least) {
+                        if statistic > *largest {
+                            (*largest, *least) = (statistic, least.min(chi_square_tail(statistic, width as f64)));
+                        }
+                    }
+                    counts.push(least.iter().filter(|&&least| least <= p_value).count());
+                }
+                runtime.poll()?;
+            }
+            Ok((counts, least))
+        })?;
+        let share =
+            |term: usize| (1 + parts.iter().map(|part| part.0[term]).sum::<usize>()) as f64 / (1 + draws) as f64;
+        let mut least: Vec<f64> = parts.iter().flat_map(|part| &part.1).copied().collect();
+        least.sort_by(f64::total_cmp);
+        Ok(Self { shares: (0..terms.len()).map(share).collect(), least })
+    }
+}
+
+/// The scores of terms, made orthonormal within each, so that a draw gives each a chi-square.
+fn unit_scores(design: &Design, inference: &Inference, terms: &[usize]) -> Result<Matrix> {
+    let mut scores = inference.noise.score_matrix(inference.directions(design, terms)?.all())?;
+    for mut own in scores.all_mut().chunks(terms.iter().map(|&term| design.columns(term).len())) {
+        if own.cols == 1 {
+            let scale = dot(own.shared().col(0), own.shared().col(0)).sqrt().recip().min(f64::MAX);
+            apply(own.col(0), |score| score * scale);
+            continue;
+        }
+        let (raw, mut eigen) = (
+            Matrix::from_columns(own.rows, own.shared().columns())?,
+            products(own.shared(), own.shared()).symmetric_eigen(),
+        );
+        let least = 1e-12 * eigen.eigenvalues.max();
+        for (mut vector, &value) in eigen.eigenvectors.column_iter_mut().zip(&eigen.eigenvalues) {
+            vector *= value.max(least).powf(-0.25);
+        }
+        own.reborrow().columns().for_each(|column| column.fill(0.0));
+        add_combinations(raw.all(), &(&eigen.eigenvectors * eigen.eigenvectors.transpose()), own);
+    }
+    Ok(scores)
+}

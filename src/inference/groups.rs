@@ -1,0 +1,110 @@
+//! The test that a group of terms has no effect, given all other terms.
+//!
+//! In a full fit it is the group's F test. Otherwise it is the best of three tests, times three: of
+//! the group's first principal component, which finds correlated columns that share an effect; of its
+//! leading components together; and of its best single term. The components get nodewise fits on the
+//! terms outside the group only, so correlation within it costs nothing, and it may be larger than n.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::nodewise::{Node, Nodewise, Rule};
+use super::one_step::Inference;
+use super::variance::Test;
+use crate::error::Result;
+use crate::numeric::factor::orthonormalize;
+use crate::numeric::kernels::dot;
+use crate::numeric::matrix::{Block, Matrix, product};
+use crate::solver::span::Span;
+use crate::solver::unpenalized::Problem;
+use crate::table::Status;
+
+const MOST_COMPONENTS: usize = 24;
+
+pub(crate) struct GroupTester<'a> {
+    problem: Problem<'a>,
+    inference: &'a Inference,
+    nodewise: Nodewise<'a>,
+}
+
+impl<'a> GroupTester<'a> {
+    pub fn new(problem: Problem<'a>, inference: &'a Inference) -> Result<Self> {
+        let nodewise = Nodewise::new(problem.design, inference.initial.fit.span.root.as_deref(), problem.runtime)?;
+        Ok(Self { problem, inference, nodewise })
+    }
+
+    /// The joint test of ascending `terms` and the group's p-value. `None` if other terms explain the group exactly.
+    pub fn test(&self, terms: &[usize]) -> Result<Option<(Test, f64)>> {
+        let (Problem { design, runtime, .. }, inference) = (self.problem, self.inference);
+        let columns = design.columns_of(terms);
+        if terms.iter().all(|&term| inference.is_usable(term)) && (inference.is_full || terms.len() == 1) {
+            let estimates: Vec<f64> = columns.iter().map(|&column| inference.estimates[column]).collect();
+            let spread = inference.noise.spread(inference.directions(design, terms)?.all())?;
+            return Ok(spread.map(|spread| spread.test(&estimates)).map(|test| (test, test.p_value())));
+        }
+        let (fit, own) =
+            (&inference.initial.fit, Matrix::from_columns(design.rows(), columns.iter().map(|&k| design.x.col(k)))?);
+        let mut directions =
+            if inference.is_full { self.weighed(own) } else { self.residual_components(own.all(), terms)? };
+
+        // What the fit would leave without the group, against what the other strong terms leave of its directions.
+        let others = fit.span.columns.iter().copied().filter(|column| columns.binary_search(column).is_err());
+        let others = Span::new(design, fit.span.root.clone(), others.collect(), runtime)?;
+        for direction in directions.all_mut().columns() {
+            let before = dot(direction, direction);
+            others.project_out(direction);
+            if dot(direction, direction) < 1e-12 * before {
+                direction.fill(0.0);
+            }
+        }
+        let transform = orthonormalize(&mut directions, runtime)?.transform;
+        let kept: Vec<&[f64]> =
+            (0..directions.cols()).filter(|&k| transform[(k, k)] != 0.0).map(|k| directions.col(k)).collect();
+        if kept.is_empty() {
+            return Ok(None);
+        }
+        let directions = Matrix::from_columns(design.rows(), kept.into_iter())?;
+        let (mut residual, coefficients) = (fit.working.clone(), &inference.initial.coefficients);
+        design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
+        fit.span.weigh(&mut residual);
+        let estimates: Vec<f64> = directions.columns().map(|direction| dot(direction, &residual)).collect();
+        let leading = |count: usize| {
+            let spread = inference.noise.spread(directions.all().cols(0..count))?;
+            Ok(spread.map(|spread| spread.test(&estimates[..count])))
+        };
+        let (Some(first), Some(joint)) = (leading(1)?, leading(directions.cols())?) else { return Ok(None) };
+        if inference.is_full || columns.len() == 1 {
+            return Ok(Some((joint, joint.p_value())));
+        }
+        let singles =
+            terms.iter().filter(|&&term| inference.is_usable(term)).filter_map(|&term| inference.findings[term]);
+        let best_single = singles.map(|finding| finding.p_value * terms.len() as f64).fold(1.0, f64::min);
+        Ok(Some((joint, (3.0 * best_single.min(first.p_value()).min(joint.p_value())).min(1.0))))
+    }
+
+    fn weighed(&self, mut columns: Matrix) -> Matrix {
+        columns.all_mut().columns().for_each(|column| self.inference.initial.fit.span.weigh(column));
+        columns
+    }
+
+    /// The nodewise residuals of the group's leading principal components, which come from subspace iteration.
+    fn residual_components(&self, group: Block, terms: &[usize]) -> Result<Matrix> {
+        let count = (group.rows / 8).clamp(1, MOST_COMPONENTS).min(group.cols);
+        let (mut components, mut generator) = (Matrix::zeros(group.rows, count)?, ChaCha8Rng::seed_from_u64(0));
+        components.all_mut().columns().flatten().for_each(|value| *value = generator.random_range(-1.0..1.0));
+        for _ in 0..12 {
+            components = product(group, product(group.t(), components.all())?.all())?;
+            orthonormalize(&mut components, self.problem.runtime)?;
+        }
+        let columns = components.columns().filter(|component| dot(component, component) > 0.5);
+        let nodes: Vec<Node> =
+            columns.map(|column| Node { target: Block::vector(column), barred: terms.to_vec() }).collect();
+        let mut residuals = self.nodewise.residuals(&nodes, Rule::careful(group.rows))?;
+        for (column, _) in
+            residuals.matrix.all_mut().columns().zip(&residuals.status).filter(|(_, s)| **s != Status::Ok)
+        {
+            column.fill(0.0);
+        }
+        Ok(residuals.matrix)
+    }
+}

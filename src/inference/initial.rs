@@ -1,0 +1,139 @@
+//! The initial fit, which the one-step estimator corrects.
+//!
+//! With plenty of rows it is least squares or maximum likelihood on every term. Otherwise the default
+//! leaves a strong set unpenalized and lassos the rest, and the published procedure is a tuned lasso.
+
+use super::recipe::{Recipe, effective_rows};
+use super::strong_set::Stepwise;
+use super::variance::Noise;
+use crate::error::Result;
+use crate::numeric::distribution::normal_quantile;
+use crate::solver::loss::Loss;
+use crate::solver::penalized::{Penalized, Sparse};
+use crate::solver::space::{Growth, Penalty, spreads};
+use crate::solver::tuning::Fold;
+use crate::solver::unpenalized::{Problem, Refit};
+
+pub(crate) struct Initial {
+    /// The working problem at the fit. Its terms are the strong set.
+    pub fit: Refit,
+    /// The coefficient of every design column.
+    pub coefficients: Vec<f64>,
+    /// The fit whose residuals measure the noise: the strong set alone, or the published lasso.
+    pub reference: Refit,
+    /// The lasso's threshold, or 0 if there was no lasso.
+    pub penalty: f64,
+    /// The design columns that the reference fit uses beyond its unpenalized ones.
+    pub selected: usize,
+    pub converged: bool,
+}
+
+/// Whether there are enough rows to fit every term without a penalty.
+pub(crate) fn has_plenty_of_rows(problem: &Problem, recipe: &Recipe) -> bool {
+    let by_hand = recipe.penalty.is_some() || recipe.node_penalty.is_some() || recipe.precision.is_some();
+    let (rows, columns) = (effective_rows(problem.loss, problem.response), problem.design.x.cols());
+    let enough = match problem.loss {
+        // At three rows a column, least squares is a fifth longer than an oracle and assumes no sparsity.
+        Loss::Squared => 3 * columns <= rows || (columns <= 10 && columns + 2 <= rows),
+        Loss::Binary(_) => 8 * columns <= rows || (columns <= 5 && columns + 2 <= problem.design.rows()),
+    };
+    (enough && !recipe.paper && !by_hand) || recipe.unpenalized.len() == problem.design.terms.len()
+}
+
+impl Initial {
+    pub fn new(problem: Problem, recipe: &Recipe, earlier: Option<&Refit>) -> Result<Self> {
+        problem.runtime.stage("initial fit")?;
+        if has_plenty_of_rows(&problem, recipe) {
+            let fit = full_fit(problem, earlier)?;
+            let coefficients = fit.scatter(vec![0.0; problem.design.x.cols()]);
+            return Ok(Self {
+                reference: fit.clone(),
+                converged: fit.converged,
+                fit,
+                coefficients,
+                penalty: 0.0,
+                selected: 0,
+            });
+        }
+        let start = if recipe.paper { unpenalized(problem, recipe)? } else { strong_fit(problem, recipe)? };
+        let sparse = if recipe.paper || recipe.penalty.is_some() {
+            tuned_lasso(problem, recipe, start.clone())?
+        } else {
+            quantile_lasso(problem, recipe, start.clone(), 1.0)?
+        };
+        Ok(Self {
+            coefficients: sparse.coefficients(),
+            penalty: sparse.lasso.threshold(),
+            selected: if recipe.paper { sparse.lasso.size() } else { 0 },
+            converged: sparse.converged && start.converged,
+            reference: if recipe.paper { sparse.refit.clone() } else { start },
+            fit: sparse.refit,
+        })
+    }
+}
+
+/// Every term without a penalty. Firth's correction is left out when it would make no difference.
+fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refit> {
+    let terms: Vec<usize> = (0..problem.design.terms.len()).collect();
+    if problem.loss == Loss::Squared {
+        return problem.refit(terms, None, earlier);
+    }
+    if effective_rows(problem.loss, problem.response) >= 50 * (problem.design.x.cols() + 1) {
+        let fit = Problem { firth: false, ..problem }.refit(terms.clone(), None, None)?;
+        if fit.converged {
+            return Ok(fit);
+        }
+    }
+    Problem { firth: true, ..problem }.refit(terms, None, None)
+}
+
+fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
+    problem.refit(recipe.unpenalized.clone(), None, None)
+}
+
+/// The unpenalized fit of the strong set.
+pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
+    let start = unpenalized(problem, recipe)?;
+    let mut norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.norms();
+    norms.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
+    let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(&start, &terms)?;
+    match Noise::inflation(&recipe.variance, problem.design, &fit) {
+        inflation if inflation > 1.0 => Stepwise::new(problem, &recipe.unpenalized, inflation).search(&start, &terms),
+        _ => Ok(fit),
+    }
+}
+
+/// Penalty factors that standardize each term under the root weights.
+fn factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>) -> Result<Vec<f64>> {
+    let spreads = spreads(problem.design, root, problem.runtime)?;
+    Ok(spreads.iter().zip(&recipe.factors).map(|(spread, factor)| spread * factor).collect())
+}
+
+/// The lasso on top of `start` at the quantile level of Sun and Zhang (2013), which needs no tuning.
+fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, scale: f64) -> Result<Sparse> {
+    let terms = problem.design.terms.len() as f64;
+    let step =
+        |level: f64, _| level.midpoint(normal_quantile(((level.powi(4) + 2.0 * level * level) / terms).min(0.99)));
+    let level = scale * (0..60).fold(0.1, step).max(0.5) * std::f64::consts::SQRT_2;
+    let (factors, count) = (factors(&problem, recipe, start.span.root.as_deref())?, start.df());
+    let penalized = Penalized { problem, factors: &factors, growth: Growth::Quantile(level), count };
+    let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(level / count.sqrt());
+    let mut fit = penalized.start(start)?;
+    penalized.solve(&mut fit, penalty).map(|()| fit)
+}
+
+/// The lasso on glmnet's scale, at the user's penalty or at the one that the paper would choose.
+fn tuned_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Sparse> {
+    let factors = factors(&problem, recipe, problem.root_weights().as_deref())?;
+    let penalized = Penalized { problem, factors: &factors, growth: Growth::Root, count: problem.design.rows() as f64 };
+    if let Some(penalty) = recipe.penalty {
+        let mut fit = penalized.start(start)?;
+        return penalized.solve(&mut fit, Penalty::Fixed(penalty / problem.unit)).map(|()| fit);
+    }
+    if problem.design.is_scalar() {
+        penalized.cross_validated(start, &Fold::all(&recipe.fold_of_rows(problem.response), problem.weights))
+    } else {
+        penalized.adaptive(start)
+    }
+}

@@ -1,0 +1,15 @@
+//! From a design and a response to estimates, errors and tests, for any terms and any loss.
+
+pub(crate) mod basis_size;
+pub(crate) mod bootstrap;
+pub(crate) mod directions;
+pub(crate) mod groups;
+pub(crate) mod initial;
+pub(crate) mod nodewise;
+pub(crate) mod one_step;
+pub(crate) mod quadratic;
+pub(crate) mod recipe;
+mod remainder;
+pub(crate) mod size;
+pub(crate) mod strong_set;
+pub(crate) mod variance;

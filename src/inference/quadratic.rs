@@ -1,0 +1,208 @@
+//! Quadratic functionals `b' C b` of chosen terms: the squared norm and the explained variance.
+//!
+//! The published estimate is first order, `b'Cb + 2 b'C W' residual`, and fails when the signal is weak.
+//! The default takes `b'Cb - tr CV` on the strong set and adds an unbiased [`Remainder`] for the rest.
+
+use super::one_step::Inference;
+use super::remainder::{Part, Remainder, inner};
+use super::size::Size;
+use super::variance::Noise;
+use crate::error::Result;
+use crate::numeric::factor::gram;
+use crate::numeric::kernels::{add_scaled, apply, dot, dots, sum_of};
+use crate::numeric::matrix::{Matrix, product};
+use crate::solver::loss::Loss;
+use crate::solver::span::Span;
+use crate::solver::unpenalized::Problem;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Functional {
+    /// The sum of the squared coefficients, in the units of the caller's columns.
+    Norm,
+    /// The variance over rows of the terms' part in the predictor.
+    Explained,
+}
+
+pub(crate) struct Quadratic<'a> {
+    pub problem: Problem<'a>,
+    pub inference: &'a Inference,
+    pub functional: Functional,
+}
+
+/// A functional, and the part of it that the strong set alone accounts for.
+pub(crate) struct Sizes {
+    pub whole: Size,
+    pub strong: Size,
+    /// The variance of the predictor that the strong set leaves out.
+    pub omitted: Size,
+}
+
+impl Quadratic<'_> {
+    /// A column's values about their weighted mean, weighed, over the root of the rows.
+    fn centred(&self, values: &mut [f64]) {
+        let rows = values.len() as f64;
+        let mean =
+            self.problem.weights.map_or_else(|| sum_of(values, |value| value), |weights| dot(values, weights)) / rows;
+        apply(values, |value| (value - mean) / rows.sqrt());
+        values
+            .iter_mut()
+            .zip(self.problem.weights.unwrap_or_default())
+            .for_each(|(value, weight)| *value *= weight.sqrt());
+    }
+
+    /// The variance of any vector over the rows.
+    pub fn variance_of(&self, values: &[f64]) -> f64 {
+        let mut values = values.to_vec();
+        self.centred(&mut values);
+        dot(&values, &values)
+    }
+
+    /// A root `F` of the explained variance's `C = F'F` on these design columns.
+    fn root(&self, columns: &[usize]) -> Result<Matrix> {
+        let x = &self.problem.design.x;
+        let mut root = Matrix::from_columns(x.rows(), columns.iter().map(|&column| x.col(column)))?;
+        root.all_mut().columns().for_each(|column| self.centred(column));
+        Ok(root)
+    }
+
+    /// The diagonal of the norm's `C` on these design columns, which are linear terms.
+    fn weights(&self, terms: &[usize]) -> Vec<f64> {
+        let spreads = terms.iter().map(|&term| self.problem.design.terms[term].scale.spread);
+        spreads.map(|spread| (self.problem.unit / spread).powi(2)).collect()
+    }
+
+    /// `C b` on all of `terms`, for `b` given on every design column; and the variance that sampling the rows adds to `b'Cb`.
+    fn gradient(&self, terms: &[usize], b: &[f64]) -> (Vec<f64>, f64) {
+        let design = self.problem.design;
+        let (columns, mut gradient) = (design.columns_of(terms), vec![0.0; b.len()]);
+        if self.functional == Functional::Norm {
+            columns.iter().zip(self.weights(terms)).for_each(|(&column, weight)| gradient[column] = weight * b[column]);
+            return (gradient, 0.0);
+        }
+        let (rows, mut fitted) = (design.rows() as f64, vec![0.0; design.rows()]);
+        design.add_fitted(&columns, &columns.iter().map(|&column| b[column]).collect::<Vec<_>>(), 1.0, &mut fitted);
+        self.centred(&mut fitted);
+        let mean_square = dot(&fitted, &fitted) / rows;
+        let sampling = sum_of(&fitted, |value| (value * value - mean_square).powi(2));
+        fitted
+            .iter_mut()
+            .zip(self.problem.weights.unwrap_or_default())
+            .for_each(|(value, weight)| *value *= weight.sqrt());
+        let mut products = vec![0.0; columns.len()];
+        dots(design.x.all(), |k| columns[k], &fitted, &mut products);
+        columns.iter().zip(products).for_each(|(&column, product)| gradient[column] = product / rows.sqrt());
+        (gradient, sampling)
+    }
+
+    /// The published estimate and its variance.
+    pub fn first_order(&self, terms: &[usize]) -> (f64, f64) {
+        let initial = &self.inference.initial.coefficients;
+        let (gradient, sampling) = self.gradient(terms, initial);
+        let (corrected, direction) = self.inference.combination(self.problem.design, &gradient);
+        let variance = 4.0 * self.inference.noise.single(&direction, &mut Vec::new()).0;
+        (2.0 * corrected - dot(&gradient, initial), variance + sampling)
+    }
+
+    /// The default estimate. For the explained variance of all terms, no nodewise direction is needed.
+    pub fn unbiased(&self, terms: &[usize]) -> Result<Sizes> {
+        let (Problem { design, runtime, loss, .. }, Inference { initial, noise, .. }) = (self.problem, self.inference);
+        let fit = &initial.reference;
+        let is_all = self.functional == Functional::Explained && terms.len() == design.terms.len();
+        let (strong, rest): (Vec<usize>, Vec<usize>) =
+            terms.iter().partition(|term| fit.terms.binary_search(term).is_ok());
+        let (columns, mut b) = (design.columns_of(&strong), vec![0.0; design.x.cols()]);
+        let directions = if is_all {
+            b = fit.scatter(b);
+            Matrix::from_columns(design.rows(), fit.span.dual(runtime)?.columns().skip(1))?
+        } else {
+            columns.iter().for_each(|&column| b[column] = self.inference.estimates[column]);
+            self.inference.directions(design, &strong)?
+        };
+
+        // The strong block, and its products with the rest, which are linear in the residual.
+        let (mut gradient, mut sampling) = self.gradient(terms, &b);
+        let (plug_in, mut direction) = (dot(&gradient, &b), vec![0.0; design.rows()]);
+        for (&column, own) in columns.iter().zip(directions.columns()) {
+            add_scaled(&mut direction, 2.0 * std::mem::take(&mut gradient[column]), own);
+        }
+        let mut cross = 0.0;
+        if !is_all {
+            let (estimate, across) = self.inference.combination(design, &gradient);
+            cross = 2.0 * estimate;
+            add_scaled(&mut direction, 2.0, &across);
+        }
+        let (linear, df) = noise.single(&direction, &mut Vec::new());
+        let covariance = gram(noise.score_matrix(directions.all())?.all(), runtime)?;
+        let metric = match self.functional {
+            Functional::Explained => gram(self.root(&columns)?.all(), runtime)?,
+            Functional::Norm => {
+                let mut metric = Matrix::zeros(columns.len(), columns.len())?;
+                self.weights(&strong).into_iter().enumerate().for_each(|(k, weight)| metric[(k, k)] = weight);
+                metric
+            }
+        };
+        let sides = (product(metric.all(), covariance.all())?, product(covariance.all(), metric.all())?);
+        let (bias, floor) = (inner(&metric, &covariance), 2.0 * inner(&sides.0, &sides.1));
+        let df = if plug_in > 0.0 && df.is_finite() { df } else { noise.df };
+        let slope = if plug_in > 0.0 { (linear + sampling) / plug_in } else { 0.0 };
+        let strong = Size { unbiased: plug_in - bias + cross, floor, slope, df };
+
+        let needs_omitted = loss != Loss::Squared && !self.inference.is_full;
+        let remainder = match !rest.is_empty() || needs_omitted {
+            true => {
+                Remainder::new(design, fit, &noise.kind, Noise::inflation(&noise.kind, design, fit).max(1.0), runtime)?
+            }
+            false => None,
+        };
+        let (mut part, mut omitted) = (Part::default(), Part::default());
+        if let Some(remainder) = remainder {
+            if is_all || needs_omitted {
+                omitted = remainder.of_all(self.outside_variance()?)?;
+            }
+            if !rest.is_empty() {
+                part = if is_all { omitted } else { self.rest(&remainder, &rest)? };
+            }
+        }
+        let (weak, total) = (part.estimate.max(1e-9 * part.floor.sqrt()), strong.estimate() + part.estimate.max(0.0));
+        if self.functional == Functional::Explained {
+            sampling += 2.0 * (total * total - strong.estimate().powi(2)) / design.rows() as f64;
+        }
+        let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
+        Ok(Sizes {
+            whole: Size { unbiased: strong.unbiased + part.estimate, floor: floor + part.floor, slope, df },
+            strong,
+            omitted: Size { unbiased: omitted.estimate, floor: omitted.floor, slope: omitted.slope, df: noise.df },
+        })
+    }
+
+    /// The summed variance that the strong set leaves of all other columns.
+    fn outside_variance(&self) -> Result<f64> {
+        let (Problem { design, runtime, .. }, fit) = (self.problem, &self.inference.initial.reference);
+        let span = Span::new(design, self.problem.root_weights(), fit.span.columns.clone(), runtime)?;
+        let left = |column: &[f64]| {
+            let mut column = column.to_vec();
+            span.whiten(&mut column);
+            dot(&column, &column)
+        };
+        Ok(design.x.columns().map(left).sum::<f64>() / design.rows() as f64)
+    }
+
+    fn rest(&self, remainder: &Remainder, terms: &[usize]) -> Result<Part> {
+        let Problem { design, runtime, .. } = self.problem;
+        let (columns, mut directions) = (design.columns_of(terms), self.inference.directions(design, terms)?);
+        let trace = if self.functional == Functional::Norm {
+            let weights = self.weights(terms);
+            directions
+                .all_mut()
+                .columns()
+                .zip(&weights)
+                .for_each(|(column, weight)| apply(column, |w| w * weight.sqrt()));
+            weights.iter().sum()
+        } else {
+            let root = self.root(&columns)?;
+            directions = product(directions.all(), root.all().t())?;
+            inner(&root, &root)
+        };
+        remainder.of_columns(gram(directions.all().t(), runtime)?, &columns, trace)
+    }
+}

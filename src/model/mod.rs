@@ -1,0 +1,152 @@
+//! The three models and the questions that they answer.
+
+mod additive;
+mod contrasts;
+mod fitted;
+mod functionals;
+mod response;
+pub(crate) mod rows;
+mod smooth_terms;
+mod study;
+mod summary;
+
+use std::sync::Arc;
+
+use fitted::Fitted;
+use rows::alpha;
+use study::Study;
+
+use crate::design::view::{MatrixView, check_sizes};
+use crate::error::Result;
+use crate::inference::quadratic::Functional;
+use crate::options::{Call, Options};
+use crate::runtime::Runtime;
+use crate::table::Table;
+
+/// Fits `y = intercept + x b + noise`, with inference for every coefficient.
+///
+/// ```
+/// use osre::{MatrixView, Options};
+///
+/// let (x, y) = ([1.0, 2.0, 3.0, 4.0, 5.0], [2.1, 3.9, 6.2, 7.8, 10.0]);
+/// let model = osre::fit_linear(&MatrixView::vector(&x), &MatrixView::vector(&y), &Options::new())?;
+/// let table = model.table(0.95)?;
+/// assert!((table["estimate"][0] - 1.97).abs() < 1e-12 && table["lower"][0] > 1.5);
+/// # Ok::<(), osre::Error>(())
+/// ```
+pub fn fit_linear(x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Model> {
+    Model::fit(Call::Linear, x, y, options)
+}
+
+/// Fits a response of zeros and ones, with the logit, probit or complementary log-log `link`.
+pub fn fit_logistic(x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Model> {
+    Model::fit(Call::Logistic, x, y, options)
+}
+
+/// Fits a sum of smooth functions, one for each column. `linear_terms` makes the model partially
+/// linear, and `link` makes the response binary.
+pub fn fit_additive(x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Model> {
+    Model::fit(Call::Additive, x, y, options)
+}
+
+/// A fitted model. It is immutable, owns its data, and may be read from many threads at once.
+///
+/// Every answer is a [`Table`] in the units of the caller's data; docs/tables.md lists their columns.
+/// A `level` is a confidence level, such as 0.95.
+pub struct Model {
+    fitted: Fitted,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Model\n{}", self.diagnostics())
+    }
+}
+
+impl Model {
+    fn fit(call: Call, x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Self> {
+        options.check(call)?;
+        check_sizes(x, y)?;
+        let runtime = options.runtime();
+        let study = Arc::new(Study::new(call, x, options, &runtime)?);
+        Ok(Self { fitted: Fitted::new(study, y, None, &runtime)? })
+    }
+
+    fn fitted(&self) -> Result<&Fitted> {
+        Ok(&self.fitted)
+    }
+
+    /// The runtime of a query that takes options. Its threads default to those of the fit.
+    fn runtime(&self, call: Call, options: &Options) -> Result<Runtime> {
+        options.check(call)?;
+        Ok(options.runtime_or(self.fitted()?.study.threads))
+    }
+
+    /// One row for each column of x, or each entry of `targets`: estimate, interval and p-values.
+    pub fn table(&self, level: f64) -> Result<Table> {
+        self.fitted.table(alpha(level)?, &self.fitted.runtime())
+    }
+
+    /// [`Self::table`] with intervals that hold for all rows at once, and Westfall-Young p-values.
+    /// It takes the options `draws`, `seed` and `threads`.
+    pub fn simultaneous(&self, level: f64, options: &Options) -> Result<Table> {
+        let (runtime, draws) = (self.runtime(Call::Simultaneous, options)?, options.count("draws").unwrap_or(2000));
+        self.fitted()?.simultaneous(alpha(level)?, draws, options.seed(), &runtime)
+    }
+
+    /// One row that describes the fit: its sizes, intercept, noise level, penalty and convergence.
+    pub fn diagnostics(&self) -> Table {
+        self.fitted.diagnostics()
+    }
+
+    /// The sparse fit before its correction, with one row for every column of x, target or not.
+    pub fn initial_fit(&self) -> Result<Table> {
+        Ok(self.fitted()?.initial_fit())
+    }
+
+    /// The initial fit's prediction for each row of `x`, which is a probability for a binary response.
+    pub fn predict(&self, x: &MatrixView) -> Result<Table> {
+        self.fitted()?.predict(x)
+    }
+
+    /// The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
+    pub fn mean_response(&self, x: &MatrixView, level: f64) -> Result<Table> {
+        self.fitted()?.mean_response(x, alpha(level)?)
+    }
+
+    /// One linear combination of the coefficients for each row of `loadings`.
+    pub fn contrasts(&self, loadings: &MatrixView, level: f64) -> Result<Table> {
+        self.fitted()?.contrasts(loadings, alpha(level)?)
+    }
+
+    /// The covariance matrix of the chosen coefficients, one row for each entry, column by column.
+    pub fn covariance(&self, columns: &[usize]) -> Result<Table> {
+        self.fitted()?.covariance(columns)
+    }
+
+    /// The sum of the squared coefficients of `columns`, or of all.
+    pub fn squared_norm(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
+        self.fitted()?.quadratic(Functional::Norm, columns, alpha(level)?)
+    }
+
+    /// The variance that `columns`, or all, explain, and its share of the total.
+    pub fn explained_variance(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
+        self.fitted()?.quadratic(Functional::Explained, columns, alpha(level)?)
+    }
+
+    /// For each group of columns, the test that none of them has an effect. It takes the option `threads`.
+    pub fn group_tests(&self, groups: &[&[usize]], options: &Options) -> Result<Table> {
+        self.fitted()?.group_tests(groups, &self.runtime(Call::GroupTests, options)?)
+    }
+
+    /// A column's centred effect with pointwise and simultaneous bands, at `points` or on a grid over its range.
+    pub fn curve(&self, column: usize, points: Option<&[f64]>, level: f64) -> Result<Table> {
+        self.fitted()?.curve(column, points, alpha(level)?)
+    }
+
+    /// The same model for a new response, reusing the work that depends on x alone. It takes the option `threads`.
+    pub fn refit(&self, y: &MatrixView, options: &Options) -> Result<Self> {
+        let (fitted, runtime) = (self.fitted()?, self.runtime(Call::Refit, options)?);
+        Ok(Self { fitted: Fitted::new(fitted.study.clone(), y, Some(fitted), &runtime)? })
+    }
+}

@@ -1,0 +1,136 @@
+//! The table of terms, with plain or simultaneous intervals, and what describes the fit.
+
+use super::fitted::Fitted;
+use super::rows::{Row, adjust, indexed, tabulate};
+use crate::error::Result;
+use crate::inference::bootstrap::Bootstrap;
+use crate::numeric::multiplicity::holm;
+use crate::runtime::Runtime;
+use crate::solver::loss::{Link, Loss};
+use crate::table::Table;
+
+impl Fitted {
+    /// The row of a column of x, and for a smooth term the p-value for its being linear.
+    pub(super) fn row(&self, column: usize, alpha: f64) -> Result<(Row, f64)> {
+        match self.lookup("targets", column)? {
+            Err(status) => Ok((Row::flagged(status), f64::NAN)),
+            Ok((term, finding)) if self.design.terms[term].smooth.is_some() => self.smooth_row(term, finding, alpha),
+            Ok((term, finding)) => {
+                let (estimate, error) =
+                    (self.inference.estimates[self.design.columns(term).start], finding.variance.sqrt());
+                let row =
+                    Row::tested(estimate, error, (estimate / error, finding.test.denominator, finding.p_value), alpha);
+                Ok((row.scaled(self.slope_unit(term)), f64::NAN))
+            }
+        }
+    }
+
+    pub(super) fn table(&self, alpha: f64, runtime: &Runtime) -> Result<Table> {
+        let columns = &self.study.reported;
+        // Starting threads takes as long as a few hundred rows do.
+        let per_task = if columns.len() > 1024 || !self.design.is_scalar() { 256 } else { 1024 };
+        let parts = runtime.map(columns.chunks(per_task), |columns| {
+            columns.iter().map(|&column| self.row(column, alpha)).collect::<Result<Vec<_>>>()
+        })?;
+        let (rows, p_linear): (Vec<Row>, Vec<f64>) = parts.into_iter().flatten().unzip();
+        let mut table = tabulate(indexed(columns), &rows);
+        adjust(&mut table);
+        self.describe_initial(&mut table, columns);
+        let term = |column: &usize| self.design.sources[*column].term.map(|term| &self.design.terms[term]);
+        if self.study.smoothing.is_some() {
+            table.set(
+                "basis_size",
+                columns.iter().map(|column| term(column).map_or(f64::NAN, |term| (term.columns.len() + 1) as f64)),
+            );
+            table.set("p_linear", p_linear);
+        }
+        if self.study.recipe.loss == Loss::Binary(Link::Logit) {
+            add_odds_ratios(&mut table, |row| term(&columns[row]).is_some_and(|term| term.smooth.is_none()));
+        }
+        Ok(table)
+    }
+
+    /// Adds `initial` and `strong`. Of a column's copies, the first carries their coefficient.
+    fn describe_initial(&self, table: &mut Table, columns: &[usize]) {
+        let (design, initial) = (&self.design, &self.inference.initial);
+        let term = |column: &usize| design.sources[*column].term.filter(|&term| design.terms[term].source == *column);
+        let value = |term: usize| match (&design.terms[term].smooth, &initial.coefficients[design.columns(term)]) {
+            (None, coefficient) => coefficient[0] * self.slope_unit(term),
+            (Some(_), coefficients) => self.mean_square(term, coefficients),
+        };
+        table.set("initial", columns.iter().map(|column| term(column).map_or(0.0, value)));
+        let is_strong = |column| term(column).is_some_and(|term| initial.fit.terms.binary_search(&term).is_ok());
+        table.set("strong", columns.iter().map(|column| f64::from(is_strong(column))));
+    }
+
+    pub(super) fn initial_fit(&self) -> Table {
+        let columns: Vec<usize> = (0..self.design.sources.len()).collect();
+        let mut table = indexed(&columns);
+        self.describe_initial(&mut table, &columns);
+        let finding = |column: &usize| self.inference.findings[self.design.sources[*column].term?];
+        table.set(
+            "node_penalty",
+            columns.iter().map(|column| finding(column).map_or(f64::NAN, |finding| finding.node_penalty)),
+        );
+        table
+    }
+
+    pub(super) fn diagnostics(&self) -> Table {
+        let (design, inference, initial) = (&self.design, &self.inference, &self.inference.initial);
+        let linear = design.terms.iter().filter(|term| term.smooth.is_none());
+        let shift: f64 = linear.map(|term| initial.coefficients[term.columns.start] * term.scale.apply(0.0)).sum();
+        let is_used = |term: &usize| initial.coefficients[design.columns(*term)].iter().any(|&value| value != 0.0);
+        let noise =
+            if self.study.recipe.loss == Loss::Squared { inference.noise.level.sqrt() * self.unit() } else { f64::NAN };
+        let mut table = Table::default();
+        for (name, value) in [
+            ("rows", design.rows() as f64),
+            ("columns", design.sources.len() as f64),
+            ("intercept", self.response.scale.undo(initial.fit.coefficients[0] + shift)),
+            ("noise", noise),
+            ("residual_df", initial.reference.df() - initial.selected as f64),
+            ("strong_terms", initial.fit.terms.len() as f64),
+            ("nonzero_terms", (0..design.terms.len()).filter(is_used).count() as f64),
+            ("penalty", initial.penalty * self.unit()),
+            ("full_fit", f64::from(inference.is_full)),
+            ("converged", f64::from(initial.converged)),
+        ] {
+            table.set(name, [value]);
+        }
+        table
+    }
+
+    pub(super) fn simultaneous(&self, alpha: f64, draws: usize, seed: u64, runtime: &Runtime) -> Result<Table> {
+        let (mut tests, mut p_values) = (Vec::new(), vec![f64::NAN; self.study.reported.len()]);
+        for (row, &column) in self.study.reported.iter().enumerate() {
+            if let Ok((term, finding)) = self.lookup("targets", column)? {
+                tests.push((row, (term, finding.p_value)));
+                p_values[row] = finding.p_value;
+            }
+        }
+        tests.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
+        let (rows, terms): (Vec<usize>, Vec<(usize, f64)>) = tests.into_iter().unzip();
+        let bootstrap = Bootstrap::new(&self.design, &self.inference, &terms, (draws, seed), runtime)?;
+
+        // The exact values lie between the plain ones and Holm's or Bonferroni's, so simulated ones are kept there.
+        let (mut adjusted, mut highest) = (holm(&p_values), 0.0_f64);
+        for (&row, share) in rows.iter().zip(bootstrap.shares).rev() {
+            highest = highest.max(share.clamp(p_values[row], adjusted[row]));
+            adjusted[row] = highest;
+        }
+        let quantile = ((alpha * (draws + 1) as f64) as usize)
+            .checked_sub(1)
+            .map_or(0.0, |rank| bootstrap.least[rank.min(draws - 1)]);
+        let mut table = self.table(quantile.clamp(alpha / rows.len().max(1) as f64, alpha), runtime)?;
+        table.set("p_westfall_young", adjusted);
+        Ok(table)
+    }
+}
+
+/// Adds the odds ratio and its bounds for the rows that hold a coefficient.
+pub(super) fn add_odds_ratios(table: &mut Table, is_coefficient: impl Fn(usize) -> bool) {
+    for (name, from) in [("odds_ratio", "estimate"), ("odds_lower", "lower"), ("odds_upper", "upper")] {
+        let odds = |(row, value): (usize, &f64)| if is_coefficient(row) { value.exp() } else { f64::NAN };
+        table.set(name, table[from].iter().enumerate().map(odds).collect::<Vec<_>>());
+    }
+}
