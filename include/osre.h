@@ -64,9 +64,20 @@
 #define OSRE_ROW_EXCLUDED 4
 
 /**
+ * `status`: fewer than half of the splits of `prescreen` kept the column.
+ */
+#define OSRE_ROW_SCREENED_OUT 5
+
+/**
  * Why a call failed. Free it with `osre_error_free`.
  */
 typedef struct osre_error osre_error;
+
+/**
+ * A fitted model. It is immutable, owns its data, and may be read from many threads at once.
+ * Free it with `osre_model_free`.
+ */
+typedef struct osre_model osre_model;
 
 /**
  * Named options. A NULL handle means the defaults. Free it with `osre_options_free`.
@@ -215,6 +226,49 @@ int64_t osre_error_column(const struct osre_error *error);
 void osre_error_free(struct osre_error *error);
 
 /**
+ * Fits a linear model with an intercept. `y` has one column, and as many rows as `x`.
+ */
+osre_status osre_fit_linear(const struct osre_matrix *x,
+                            const struct osre_matrix *y,
+                            const struct osre_options *options,
+                            struct osre_model **out,
+                            struct osre_error **error);
+
+/**
+ * Fits a response of zeros and ones, with the option `link` choosing logit, probit or cloglog.
+ */
+osre_status osre_fit_logistic(const struct osre_matrix *x,
+                              const struct osre_matrix *y,
+                              const struct osre_options *options,
+                              struct osre_model **out,
+                              struct osre_error **error);
+
+/**
+ * Fits a sum of smooth functions. The option `linear_terms` makes the model partially linear, and
+ * `link` makes the response binary.
+ */
+osre_status osre_fit_additive(const struct osre_matrix *x,
+                              const struct osre_matrix *y,
+                              const struct osre_options *options,
+                              struct osre_model **out,
+                              struct osre_error **error);
+
+/**
+ * The same model for a new response, reusing the work that depends on x alone. Either model may be
+ * freed first. `options` may hold `threads` and a progress callback.
+ */
+osre_status osre_model_refit(const struct osre_model *model,
+                             const struct osre_matrix *y,
+                             const struct osre_options *options,
+                             struct osre_model **out,
+                             struct osre_error **error);
+
+/**
+ * Frees a model. NULL is allowed.
+ */
+void osre_model_free(struct osre_model *model);
+
+/**
  * A new set of options, all at their defaults.
  */
 struct osre_options *osre_options_new(void);
@@ -289,6 +343,115 @@ osre_status osre_options_set_progress(struct osre_options *options,
                                       struct osre_error **error);
 
 /**
+ * One row for each column of x, or each entry of `targets`, with intervals at `level`, such as 0.95.
+ */
+osre_status osre_model_table(const struct osre_model *model,
+                             double level,
+                             struct osre_table **out,
+                             struct osre_error **error);
+
+/**
+ * `osre_model_table` with intervals that hold for all rows at once, and `p_westfall_young`.
+ * `options` may hold `draws`, `seed`, `threads` and a progress callback.
+ */
+osre_status osre_model_simultaneous(const struct osre_model *model,
+                                    double level,
+                                    const struct osre_options *options,
+                                    struct osre_table **out,
+                                    struct osre_error **error);
+
+/**
+ * One row that describes the fit: its sizes, intercept, noise level, penalty and convergence.
+ */
+osre_status osre_model_diagnostics(const struct osre_model *model, struct osre_table **out, struct osre_error **error);
+
+/**
+ * The sparse fit before its correction, with one row for every column of x, target or not.
+ */
+osre_status osre_model_initial_fit(const struct osre_model *model, struct osre_table **out, struct osre_error **error);
+
+/**
+ * The initial fit's `prediction` for each row of `x`, which is a probability for a binary response.
+ */
+osre_status osre_model_predict(const struct osre_model *model,
+                               const struct osre_matrix *x,
+                               struct osre_table **out,
+                               struct osre_error **error);
+
+/**
+ * The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
+ */
+osre_status osre_model_mean_response(const struct osre_model *model,
+                                     const struct osre_matrix *x,
+                                     double level,
+                                     struct osre_table **out,
+                                     struct osre_error **error);
+
+/**
+ * One linear combination of the coefficients for each row of `loadings`, which has a column for
+ * each column of x.
+ */
+osre_status osre_model_contrasts(const struct osre_model *model,
+                                 const struct osre_matrix *loadings,
+                                 double level,
+                                 struct osre_table **out,
+                                 struct osre_error **error);
+
+/**
+ * The covariance matrix of `count` coefficients, with one row for each entry, column by column.
+ */
+osre_status osre_model_covariance(const struct osre_model *model,
+                                  const size_t *columns,
+                                  size_t count,
+                                  struct osre_table **out,
+                                  struct osre_error **error);
+
+/**
+ * The sum of the squared coefficients of `count` columns, or of all if `columns` is NULL.
+ */
+osre_status osre_model_squared_norm(const struct osre_model *model,
+                                    const size_t *columns,
+                                    size_t count,
+                                    double level,
+                                    struct osre_table **out,
+                                    struct osre_error **error);
+
+/**
+ * The variance that `count` columns explain, or all if `columns` is NULL, and its share of the total.
+ */
+osre_status osre_model_explained_variance(const struct osre_model *model,
+                                          const size_t *columns,
+                                          size_t count,
+                                          double level,
+                                          struct osre_table **out,
+                                          struct osre_error **error);
+
+/**
+ * For each of `count` groups, the test that none of its columns has an effect. `columns` lists the
+ * groups one after another, and `sizes` gives their lengths. `options` may hold `threads` and a
+ * progress callback.
+ */
+osre_status osre_model_group_tests(const struct osre_model *model,
+                                   const size_t *columns,
+                                   const size_t *sizes,
+                                   size_t count,
+                                   const struct osre_options *options,
+                                   struct osre_table **out,
+                                   struct osre_error **error);
+
+/**
+ * A column's centred effect with pointwise and simultaneous bands, at `count` points, or on a grid
+ * over its range if `points` is NULL.
+ */
+osre_status osre_model_curve(const struct osre_model *model,
+                             size_t column,
+                             const double *points,
+                             size_t count,
+                             double level,
+                             struct osre_table **out,
+                             struct osre_error **error);
+
+/**
  * Scores every column of `x` against the responses in the columns of `y`, by generalized correlation
  * projection. The table has a row for each column of `x`, in order, with `column`, `score`,
  * `adjusted_score`, `df`, `p_value`, `status`, `rank` and `selected`.
@@ -337,6 +500,20 @@ osre_status osre_table_new(const char *const *names,
                            size_t cols,
                            struct osre_table **out,
                            struct osre_error **error);
+
+/**
+ * Stacks the tables of `count` shards, and redoes all that depends on more than one row.
+ *
+ * Shards of a fit differ in `targets`; their `p_holm` and `p_fdr` are redone. Shards of a screen are
+ * blocks of columns, whose `column` the caller has renumbered; their ranks and selection are redone
+ * from `rows`, the number of rows of x, and from the screen's `options`. A fit's merge uses neither.
+ */
+osre_status osre_table_merge(const struct osre_table *const *tables,
+                             size_t count,
+                             size_t rows,
+                             const struct osre_options *options,
+                             struct osre_table **out,
+                             struct osre_error **error);
 
 /**
  * A table of the `count` most notable rows: by `rank` if there is one, otherwise by `p_value`.

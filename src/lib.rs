@@ -4,6 +4,7 @@ mod design;
 mod error;
 mod ffi;
 mod inference;
+mod merge;
 mod model;
 mod numeric;
 mod options;
@@ -14,6 +15,7 @@ mod table;
 
 pub use design::view::{Element, Elements, MatrixView};
 pub use error::{Error, Place, Result};
+pub use merge::merge;
 pub use model::{Model, fit_additive, fit_linear, fit_logistic};
 pub use options::{Options, Value};
 pub use screening::{screen, screen_gcps};

@@ -9,8 +9,8 @@ mod guard;
 mod matrix;
 mod model;
 mod options;
-mod screening;
 mod queries;
+mod screening;
 mod table;
 
 use std::ffi::c_char;

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::error::{osre_error, osre_status};
 use super::guard::{copy, create, free, guard, required, slice, text, texts};
+use super::options::{or_defaults, osre_options};
 use crate::{Status, Table};
 
 /// `status`: the row is usable.
@@ -17,6 +18,8 @@ pub const OSRE_ROW_NOT_IDENTIFIABLE: i32 = 2;
 pub const OSRE_ROW_NOT_CONVERGED: i32 = 3;
 /// `status`: the column was left out on request.
 pub const OSRE_ROW_EXCLUDED: i32 = 4;
+/// `status`: fewer than half of the splits of `prescreen` kept the column.
+pub const OSRE_ROW_SCREENED_OUT: i32 = 5;
 
 const _: () = assert!(
     OSRE_ROW_OK == Status::Ok as i32
@@ -24,6 +27,7 @@ const _: () = assert!(
         && OSRE_ROW_NOT_IDENTIFIABLE == Status::NotIdentifiable as i32
         && OSRE_ROW_NOT_CONVERGED == Status::NotConverged as i32
         && OSRE_ROW_EXCLUDED == Status::Excluded as i32
+        && OSRE_ROW_SCREENED_OUT == Status::ScreenedOut as i32
 );
 
 /// Named columns of doubles. Immutable. Free it with `osre_table_free`.
@@ -70,6 +74,29 @@ pub unsafe extern "C" fn osre_table_new(
         let columns = slice("columns", columns, cols)?.iter().map(|&column| copy("columns", column, rows));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         Table::from_columns(texts("names", names, cols)?.into_iter().zip(columns)).map(osre_table)
+    })
+}
+
+/// Stacks the tables of `count` shards, and redoes all that depends on more than one row.
+///
+/// Shards of a fit differ in `targets`; their `p_holm` and `p_fdr` are redone. Shards of a screen are
+/// blocks of columns, whose `column` the caller has renumbered; their ranks and selection are redone
+/// from `rows`, the number of rows of x, and from the screen's `options`. A fit's merge uses neither.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_table_merge(
+    tables: *const *const osre_table,
+    count: usize,
+    rows: usize,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
+    create(out, error, || {
+        // SAFETY: the caller vouches for the array, and an optional reference is laid out as a pointer.
+        let tables = unsafe { slice("tables", tables.cast::<Option<&osre_table>>(), count) }?;
+        let tables =
+            tables.iter().map(|&table| Ok(&required("tables", table)?.0)).collect::<crate::Result<Vec<_>>>()?;
+        crate::merge(&tables, rows, &or_defaults(options)).map(osre_table)
     })
 }
 

@@ -4,6 +4,7 @@ mod additive;
 mod contrasts;
 mod fitted;
 mod functionals;
+mod prescreen;
 mod response;
 pub(crate) mod rows;
 mod smooth_terms;
@@ -13,11 +14,12 @@ mod summary;
 use std::sync::Arc;
 
 use fitted::Fitted;
+use prescreen::Prescreened;
 use rows::alpha;
 use study::Study;
 
 use crate::design::view::{MatrixView, check_sizes};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inference::quadratic::Functional;
 use crate::options::{Call, Options};
 use crate::runtime::Runtime;
@@ -53,8 +55,11 @@ pub fn fit_additive(x: &MatrixView, y: &MatrixView, options: &Options) -> Result
 ///
 /// Every answer is a [`Table`] in the units of the caller's data; docs/tables.md lists their columns.
 /// A `level` is a confidence level, such as 0.95.
-pub struct Model {
-    fitted: Fitted,
+pub struct Model(Kind);
+
+enum Kind {
+    Whole(Box<Fitted>),
+    Split(Prescreened),
 }
 
 impl std::fmt::Debug for Model {
@@ -68,12 +73,19 @@ impl Model {
         options.check(call)?;
         check_sizes(x, y)?;
         let runtime = options.runtime();
-        let study = Arc::new(Study::new(call, x, options, &runtime)?);
-        Ok(Self { fitted: Fitted::new(study, y, None, &runtime)? })
+        Ok(Self(match options.count("prescreen") {
+            Some(keep) => Kind::Split(Prescreened::new(call, x, y, options, keep, &runtime)?),
+            None if options.count("splits").is_some() => return Err(Error::option("splits", "needs `prescreen`")),
+            None => {
+                let study = Arc::new(Study::new(call, x, options, &runtime)?);
+                Kind::Whole(Box::new(Fitted::new(study, y, None, &runtime)?))
+            }
+        }))
     }
 
     fn fitted(&self) -> Result<&Fitted> {
-        Ok(&self.fitted)
+        let cause = "a model fitted with `prescreen` is a set of partial fits, and has only a table and diagnostics";
+        if let Kind::Whole(fitted) = &self.0 { Ok(fitted) } else { Err(Error::Unsupported(cause.into())) }
     }
 
     /// The runtime of a query that takes options. Its threads default to those of the fit.
@@ -84,7 +96,10 @@ impl Model {
 
     /// One row for each column of x, or each entry of `targets`: estimate, interval and p-values.
     pub fn table(&self, level: f64) -> Result<Table> {
-        self.fitted.table(alpha(level)?, &self.fitted.runtime())
+        match &self.0 {
+            Kind::Whole(fitted) => fitted.table(alpha(level)?, &fitted.runtime()),
+            Kind::Split(splits) => splits.table(alpha(level)?),
+        }
     }
 
     /// [`Self::table`] with intervals that hold for all rows at once, and Westfall-Young p-values.
@@ -96,7 +111,10 @@ impl Model {
 
     /// One row that describes the fit: its sizes, intercept, noise level, penalty and convergence.
     pub fn diagnostics(&self) -> Table {
-        self.fitted.diagnostics()
+        match &self.0 {
+            Kind::Whole(fitted) => fitted.diagnostics(),
+            Kind::Split(splits) => splits.diagnostics(),
+        }
     }
 
     /// The sparse fit before its correction, with one row for every column of x, target or not.
@@ -147,6 +165,6 @@ impl Model {
     /// The same model for a new response, reusing the work that depends on x alone. It takes the option `threads`.
     pub fn refit(&self, y: &MatrixView, options: &Options) -> Result<Self> {
         let (fitted, runtime) = (self.fitted()?, self.runtime(Call::Refit, options)?);
-        Ok(Self { fitted: Fitted::new(fitted.study.clone(), y, Some(fitted), &runtime)? })
+        Ok(Self(Kind::Whole(Box::new(Fitted::new(fitted.study.clone(), y, Some(fitted), &runtime)?))))
     }
 }

@@ -21,10 +21,12 @@ pub enum Status {
     NotConverged = 3,
     /// The column was left out of the model on request.
     Excluded = 4,
+    /// Fewer than half of the splits of `prescreen` kept the column.
+    ScreenedOut = 5,
 }
 
 impl Status {
-    const NAMES: [&str; 5] = ["ok", "constant", "not identifiable", "not converged", "excluded"];
+    const NAMES: [&str; 6] = ["ok", "constant", "not identifiable", "not converged", "excluded", "screened out"];
 }
 
 impl std::fmt::Display for Status {
