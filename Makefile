@@ -2,40 +2,63 @@
 
 CARGO ?= cargo
 CFLAGS ?= -O2
-WARNINGS := -Wall -Wextra -Wpedantic -Werror
-RELEASE := $(abspath $(or $(CARGO_TARGET_DIR),target)/release)
-LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
+PREFIX ?= /usr/local
+# Set these on the command line; an environment variable of the same name is ignored.
+DATA :=
+RESPONSES := 1
 
-.PHONY: library fixtures demo test test-rust lint lint-rust generate replicate bench clean
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(if $(filter /%,$(firstword $(TARGET))),,$(CURDIR)/)$(TARGET)/release
+LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
+COMPILE_C = mkdir -p $(@D) && $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@
+C_SOURCES := $(wildcard examples/c/*.[ch] tests/c/*.[ch])
+
+.PHONY: library demo fixtures test test-rust test-c test-install lint lint-rust lint-c generate replicate bench clean
 
 library:
 	@$(CARGO) build --release --locked
 
-build/%: examples/c/%.c include/osre.h | library
-	@mkdir -p build
-	@$(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ $(LINK)
+# The path goes through the environment, so that it may hold any character.
+demo: export DEMO_FILE := $(value DATA)
+unexport DATA
+demo: build/demo
+	@build/demo $${DEMO_FILE:+"$$DEMO_FILE" "$(RESPONSES)"}
 
-build/tests/%: tests/c/%.c tests/c/support.h include/osre.h | library
-	@mkdir -p build/tests
-	@$(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $< -o $@ $(LINK)
+build/demo: $(addprefix examples/c/,dataset.c dataset.h records.c records.h random.h)
+
+build/%: examples/c/%.c include/osre.h | library
+	@$(COMPILE_C) $(LINK)
+
+build/tests/%: tests/c/%.c $(wildcard tests/c/*.h) include/osre.h | library
+	@$(COMPILE_C) $(LINK)
 
 # The results that every binding must reproduce; tests/c/fixtures.c lists the cases.
 fixtures: build/tests/fixtures
 	@mkdir -p build/fixtures && cd build/fixtures && ../tests/fixtures
 
-# Each binding adds its own test-NAME to `test`, and lint-NAME to `lint`.
-include $(wildcard bindings/*/rules.mk)
-
-test: test-rust
+test: test-rust test-c
 
 test-rust:
 	$(CARGO) test --locked
 
-lint: lint-rust
+test-c: build/demo fixtures
+	@sh tests/c/demo.sh
+
+lint: lint-rust lint-c
 
 lint-rust:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
+
+CPPCHECK := cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr -Iinclude
+
+lint-c:
+	clang-format --dry-run --Werror $(C_SOURCES)
+	$(CPPCHECK) --std=c99 $(filter %.c,$(C_SOURCES))
+
+# Each binding adds its own test-NAME to `test`, lint-NAME to `lint`, and test-install-NAME to `test-install`.
+include $(wildcard bindings/*/rules.mk)
 
 # Rewrites include/osre.h and docs/options.md, which `make test` compares with the source.
 generate:
