@@ -41,7 +41,7 @@ function crate(scratch::String)::String
     error("no commit of $(package.git_source) on $(package.git_revision) holds this version of OSRE; add it again")
 end
 
-Sys.which("cargo") === nothing && error("OSRE is built with Rust, and `cargo` is not on the PATH; see https://rustup.rs")
+Sys.which("cargo") === nothing && error("OSRE is built with Rust, and `cargo` is not on the PATH")
 mktempdir() do scratch
     manifest = joinpath(crate(mkdir(joinpath(scratch, "source"))), "Cargo.toml")
     target = get(ENV, "CARGO_TARGET_DIR", joinpath(scratch, "target"))

@@ -1,6 +1,6 @@
 # From the data that users hold to numbers, and from their ways to pick columns to indices.
 
-"What is known of the columns of an argument: their number, their names, and the two levels of those that are factors."
+"The number of an argument's columns, their names, and the two levels of those that are factors."
 struct Layout
     count::Int
     names::Union{Nothing, Vector{String}}
@@ -50,7 +50,8 @@ function encode(argument::String, x; names = nothing, fitted::Union{Nothing, Lay
 
     values = Matrix{Float64}(undef, count > 0 && first(columns) isa AbstractVector ? length(first(columns)) : 0, count)
     for (index, column) in enumerate(columns)
-        fault(cause; row = 0) = refuse("$argument$(row > 0 ? ", row $row" : ""), column $(label(layout, index)): $cause")
+        fault(cause; row = 0) =
+            refuse("$argument$(row > 0 ? ", row $row" : ""), column $(label(layout, index)): $cause")
         column isa AbstractVector || fault("is a $(typeof(column)), and must be a vector")
         length(column) == size(values, 1) || fault("has $(length(column)) rows, and the first has $(size(values, 1))")
         levels = encode_column!(view(values, :, index), column, get(layout.levels, index, nothing), fitted, fault)

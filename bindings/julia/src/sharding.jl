@@ -75,7 +75,7 @@ The table of every part. `job(part)` is a function and its arguments, to run on 
 `pmap` is of no use here: it can wait for ever on a pool whose last worker has died, and leaves shards running after
 an error.
 """
-function run_shards(job::Function, parts::Vector, workers::AbstractVector, retries::Integer, progress)::Vector{NamedTuple}
+function run_shards(job::Function, parts::Vector, workers::AbstractVector, retries::Integer, progress)::Vector
     retries >= 0 || refuse("retries: is $retries, and must be 0 or more")
     tables, failures = Vector{NamedTuple}(undef, length(parts)), zeros(Int, length(parts))
     waiting, idle = collect(eachindex(parts)), unique(workers)
@@ -85,13 +85,13 @@ function run_shards(job::Function, parts::Vector, workers::AbstractVector, retri
         while done < length(parts)
             filter!(in(Distributed.procs()), idle)
             while !isempty(waiting) && !isempty(idle)
-                shard, worker = popfirst!(waiting), popfirst!(idle)
-                stop = running[worker] = Distributed.Future(worker)
-                @async put!(outcomes, (shard, worker, attempt(() -> job(parts[shard]), worker, stop)))
+                let shard = popfirst!(waiting), worker = popfirst!(idle)
+                    stop = running[worker] = Distributed.Future(worker)
+                    @async put!(outcomes, (shard, worker, attempt(() -> job(parts[shard]), worker, stop)))
+                end
             end
-            isempty(running) && error("no worker is left, and $(length(waiting)) of $(length(parts)) shards are not done")
+            isempty(running) && error("no worker is left, and $(length(waiting)) shards are not done")
             shard, worker, outcome = take!(outcomes)
-            delete!(running, worker)
             if outcome isa NamedTuple
                 tables[shard], done = outcome, done + 1
                 report === nothing || report("shards", done / length(parts))
@@ -101,7 +101,8 @@ function run_shards(job::Function, parts::Vector, workers::AbstractVector, retri
                 (failures[shard] += 1) > retries && throw(outcome)
                 push!(waiting, shard)
             end
-            push!(idle, worker)
+            delete!(running, worker)
+            outcome isa Union{Distributed.ProcessExitedException, Base.IOError} || push!(idle, worker)
         end
     finally
         foreach(stop -> @async(put!(stop, nothing)), values(running))

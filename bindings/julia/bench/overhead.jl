@@ -1,0 +1,58 @@
+# The binding against bare C calls in this process, and the time that it takes to stop. Prints Markdown.
+
+using OSRE, Printf, Random
+using OSRE: Lent, Pointer, library
+
+include("../test/support.jl")
+
+for (name, symbol) in (:bare_model => :osre_fit_linear, :bare_table => :screen_gcps)
+    @eval function $name(X::Lent, y::Lent, options::Pointer)::Pointer
+        out = Ref(C_NULL)
+        status = @ccall library.$symbol(
+            X::Ref{Lent}, y::Ref{Lent}, options::Pointer, out::Ref{Pointer}, C_NULL::Pointer)::Int32
+        return status == 0 ? out[] : error("the bare call failed")
+    end
+end
+
+function bare_fit(X::Lent, y::Lent, options::Pointer)::Nothing
+    model, table = bare_model(X, y, options), Ref(C_NULL)
+    @ccall library.osre_model_table(model::Pointer, 0.95::Float64, table::Ref{Pointer}, C_NULL::Pointer)::Int32
+    OSRE.free_table(table[])
+    @ccall library.osre_model_free(model::Pointer)::Cvoid
+end
+
+bare_screen(X::Lent, y::Lent, options::Pointer)::Nothing = OSRE.free_table(bare_table(X, y, options))
+bound_fit(X::AbstractMatrix, y::Vector)::Nothing = finalize(fit_linear(X, y; threads = 1).handle)
+bound_screen(X::AbstractMatrix, y::Vector)::NamedTuple = screen_gcps(X, y; threads = 1)
+
+"The least time of each call in milliseconds, taking turns for five seconds."
+function least_times(calls::Function...)::Vector{Float64}
+    least, start, rounds = fill(Inf, length(calls)), time(), 0
+    while (rounds += 1) <= 7 || time() - start < 5
+        least = min.(least, [1000 * @elapsed(call()) for call in calls])
+    end
+    return least
+end
+
+options = @ccall library.osre_options_new()::Pointer
+OSRE.set_option(options, "threads", 1, OSRE.unnamed(0))
+println("| Julia call | x | C, ms | Julia, ms | Overhead, ms | Overhead | Allocated by Julia, share of x |")
+println("|---|---|--:|--:|--:|--:|--:|")
+for (name, bare, bound, rows, cols, is_view) in [
+    ("fit_linear", bare_fit, bound_fit, 50, 20, false),
+    ("fit_linear", bare_fit, bound_fit, 100, 500, false),
+    ("fit_linear", bare_fit, bound_fit, 500, 2000, false),
+    ("screen_gcps", bare_screen, bound_screen, 50, 20, false),
+    ("screen_gcps", bare_screen, bound_screen, 200, 2000, false),
+    ("screen_gcps", bare_screen, bound_screen, 1000, 20_000, false),
+    ("screen_gcps", bare_screen, bound_screen, 1000, 20_000, true),
+]
+    X, y = simulate(rows, cols)
+    X = is_view ? view(permutedims(X)', rows:-1:1, :) : X
+    lent = Lent(X), Lent(y)
+    c, julia = least_times(() -> bare(lent..., options), () -> bound(X, y))
+    share = @allocated(bound(X, y)) / (8 * length(X))
+    @printf("| `%s` | %d x %d%s | %.3f | %.3f | %.3f | %.1f%% | %.3f |\n",
+        name, rows, cols, is_view ? ", a view" : "", c, julia, julia - c, 100 * (julia / c - 1), share)
+end
+@printf("\nSIGINT stopped a fit in %.2f s.\n", first(interrupt_child("fit_linear(X, y; options...)")))
