@@ -53,14 +53,15 @@ impl Position {
     #[inline(always)]
     pub fn knot(&self, [below, above]: [f64; 2], previous: f64, range: (f64, f64)) -> Option<f64> {
         let knot = if below == above { below } else { self.weights[0] * below + self.weights[1] * above };
-        (knot > previous && differ(previous, knot, range) && differ(knot, range.1, range)).then_some(knot)
+        ((knot > previous) & differ(previous, knot, range) & differ(knot, range.1, range)).then_some(knot)
     }
 }
 
 /// Whether two values of a column with this range differ by more than its rounding.
 #[inline(always)]
 fn differ(a: f64, b: f64, (low, high): (f64, f64)) -> bool {
-    (a / 2.0 - b / 2.0).abs() > 2.0 * f64::EPSILON * low.abs().max(high.abs())
+    let magnitude = if high > -low { high } else { -low };
+    (a / 2.0 - b / 2.0).abs() > 2.0 * f64::EPSILON * magnitude
 }
 
 /// The number of distinct values, counted no further than `most`.

@@ -121,17 +121,26 @@ impl<'a> MatrixView<'a> {
         self.only(columns).transposed().copy_all(out);
     }
 
-    /// An address for each row, which together cover these columns if the matrix is packed either way.
-    pub(crate) fn prefetch(&self, columns: Range<usize>) -> Prefetch {
-        let (start, size): (*const u8, isize) = match self.elements {
+    /// An address for each row. A reader that goes through a packed matrix `width` columns at a time, and asks
+    /// for these while it works on `column` and its neighbours, finds later columns in cache.
+    pub(crate) fn prefetch(&self, column: usize, width: usize) -> Prefetch {
+        let (start, size): (*const u8, usize) = match self.elements {
             Elements::F64(values) => (values.as_ptr().cast(), 8),
             Elements::F32(values) => (values.as_ptr().cast(), 4),
             Elements::I8(values) => (values.as_ptr().cast(), 1),
             Elements::I32(values) => (values.as_ptr().cast(), 4),
         };
-        let step = if self.row_stride == 1 { columns.len() as isize } else { self.row_stride };
-        let first = self.position(0, columns.start.min(self.cols - 1));
-        Prefetch { start: start.wrapping_add(first * size as usize), step: step.wrapping_mul(size) }
+        let (row, column, within_burst, between_bursts) = if self.row_stride == 1 {
+            (0, column + width, width * size, Prefetch::BURST * width * size)
+        } else {
+            // Memory serves neighbouring lines faster, so each step takes a band of the rows of several later steps.
+            let steps = Prefetch::BURST * (8 / size);
+            let (step, span) = (column / width % steps, steps * width);
+            let row = step % Prefetch::BURST * self.rows / Prefetch::BURST;
+            (row, (column / span + 1) * span, 8 * width, (self.row_stride as usize).wrapping_mul(size))
+        };
+        let start = start.wrapping_add(self.position(row, column.min(self.cols - 1)) * size);
+        Prefetch { start, within_burst, between_bursts }
     }
 
     #[inline(always)]

@@ -105,18 +105,22 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
     }
 }
 
-/// Evenly spaced addresses that a loop will soon read. Asking for them early hides the wait for memory.
+/// Addresses that a loop will soon read, in evenly spaced bursts. Asking early hides the wait for memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Prefetch {
     pub start: *const u8,
-    pub step: isize,
+    pub within_burst: usize,
+    pub between_bursts: usize,
 }
 
 impl Prefetch {
+    pub const BURST: usize = 4;
+
     /// Only a hint: the address need not be valid.
     #[inline(always)]
     pub fn fetch(self, index: usize) {
-        let _address = self.start.wrapping_offset(self.step.wrapping_mul(index as isize));
+        let burst = self.start.wrapping_add(self.between_bursts.wrapping_mul(index / Self::BURST));
+        let _address = burst.wrapping_add(self.within_burst.wrapping_mul(index % Self::BURST));
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch never faults and reads nothing that the program can see, and every x86-64 has it.
         unsafe {

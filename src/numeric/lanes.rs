@@ -93,3 +93,9 @@ impl<S: Simd> Not for Mask<S> {
         Self(self.0, self.0.not_m64s(self.1))
     }
 }
+
+/// Compiles a hot loop as a function of its own, so that it has all the registers. Mark the closure `#[inline(always)]`.
+#[inline(never)]
+pub(crate) fn apart<S: Simd, R>(simd: S, loops: impl FnOnce() -> R) -> R {
+    Simd::vectorize(simd, loops)
+}

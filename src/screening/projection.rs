@@ -9,7 +9,7 @@ use super::fairness::Quantiles;
 use super::given::Given;
 use super::metric::Metric;
 use super::null::{Beta, Tail, Traces};
-use super::panel::Panels;
+use super::panel::{MOST_LANES, Panels};
 use super::responses::Residuals;
 use super::scores::{Score, Scores};
 use super::settings::Settings;
@@ -80,7 +80,7 @@ impl<'a> Projection<'a> {
 
     pub fn scan_on(&self, arch: Arch, x: &MatrixView) -> Result<Scores> {
         let mut scores = Scores::new(x.cols(), if self.settings.per_response { self.variances.len() } else { 0 })?;
-        let size = (TASK_ENTRIES / x.rows()).clamp(1, 2048).next_multiple_of(Panels::width(x));
+        let size = (TASK_ENTRIES / x.rows()).clamp(1, 2048).next_multiple_of(MOST_LANES);
         self.runtime.for_each_with(
             scores.parts(size),
             || Ok((Panels::default(), None)),

@@ -19,14 +19,13 @@ use crate::design::scale::is_constant;
 use crate::design::spline::{CUBIC, Knots};
 use crate::design::view::MatrixView;
 use crate::error::Result;
-use crate::numeric::kernels::Prefetch;
 use crate::numeric::lanes::Lanes;
 use crate::numeric::matrix::{BlockMut, Matrix};
 use crate::runtime::ranges;
 use crate::table::Status;
 
 /// The most lanes of any instruction set.
-const MOST_LANES: usize = 8;
+pub(super) const MOST_LANES: usize = 8;
 /// A column's range lies within this factor of 1, so that its sixth powers neither overflow nor underflow.
 const WIDEST_RANGE: f64 = 1e30;
 
@@ -35,11 +34,6 @@ const WIDEST_RANGE: f64 = 1e30;
 pub(super) struct Panels(Matrix);
 
 impl Panels {
-    /// How many columns are best read together.
-    pub fn width(_x: &MatrixView) -> usize {
-        MOST_LANES
-    }
-
     /// Scores the columns of `part` that it can, and returns the others.
     pub fn score(&mut self, arch: Arch, pass: &Projection, x: &MatrixView, part: &mut Part) -> Result<Vec<usize>> {
         if pass.settings.basis_size > CUBIC + 1 {
@@ -77,7 +71,7 @@ impl WithSimd for Task<'_, '_> {
             }
             x.copy_across(columns.clone(), BlockMut::new(panels.col_mut(0), columns.len(), rows, width));
             let panel = S::as_simd_f64s(panels.col(0)).0;
-            let ahead: Prefetch = x.prefetch(columns.end..columns.end + width);
+            let ahead = x.prefetch(columns.start, width);
 
             let summary = Summary::new(simd, panel);
             let basis = choose_basis(simd, panel, &summary, pass);

@@ -8,7 +8,7 @@ use pulp::Simd;
 use super::GROUP;
 use crate::error::Result;
 use crate::numeric::kernels::Prefetch;
-use crate::numeric::lanes::Lanes;
+use crate::numeric::lanes::{Lanes, apart};
 use crate::runtime::Runtime;
 
 pub(super) struct Basis<S: Simd> {
@@ -116,33 +116,40 @@ impl<S: Simd> Basis<S> {
         products: &mut [[Lanes<S>; GROUP]],
         ahead: Prefetch,
     ) -> Sums<S> {
-        let (simd, floor) = (self.df.0, self.floor());
-        let zero = Lanes::splat(simd, 0.0);
-        let (mut sums, mut crossed, mut columns) = ([zero; 10], [[zero; GROUP]; N], [&[][..]; N]);
-        for k in 0..N {
-            columns[k] = &targets[k][..panel.len()];
-        }
-        for (index, &row) in panel.iter().enumerate() {
-            let functions = self.functions(row, floor);
-            if GRAM {
-                ahead.fetch(index);
-                let [t, square, right, left] = functions;
-                (sums[0], sums[1]) = (sums[0] + t, sums[1] + square);
-                (sums[2], sums[3]) = (sums[2] + right, sums[3].plus_product(right, t));
-                if USED > 2 {
-                    (sums[4], sums[5]) = (sums[4].plus_product(right, square), sums[5].plus_product(right, right));
-                    (sums[6], sums[7]) = (sums[6] + left, sums[7].plus_product(left, t));
-                    (sums[8], sums[9]) = (sums[8].plus_product(left, square), sums[9].plus_product(left, left));
+        apart(
+            self.df.0,
+            #[inline(always)]
+            || {
+                let (simd, floor) = (self.df.0, self.floor());
+                let zero = Lanes::splat(simd, 0.0);
+                let (mut sums, mut crossed, mut columns) = ([zero; 10], [[zero; GROUP]; N], [&[][..]; N]);
+                for k in 0..N {
+                    columns[k] = &targets[k][..panel.len()];
                 }
-            }
-            for k in 0..N {
-                let target = Lanes::splat(simd, columns[k][index]);
-                for a in 0..USED {
-                    crossed[k][a] = crossed[k][a].plus_product(functions[a], target);
+                for (index, &row) in panel.iter().enumerate() {
+                    let functions = self.functions(row, floor);
+                    if GRAM {
+                        ahead.fetch(index);
+                        let [t, square, right, left] = functions;
+                        (sums[0], sums[1]) = (sums[0] + t, sums[1] + square);
+                        (sums[2], sums[3]) = (sums[2] + right, sums[3].plus_product(right, t));
+                        if USED > 2 {
+                            (sums[4], sums[5]) =
+                                (sums[4].plus_product(right, square), sums[5].plus_product(right, right));
+                            (sums[6], sums[7]) = (sums[6] + left, sums[7].plus_product(left, t));
+                            (sums[8], sums[9]) = (sums[8].plus_product(left, square), sums[9].plus_product(left, left));
+                        }
+                    }
+                    for k in 0..N {
+                        let target = Lanes::splat(simd, columns[k][index]);
+                        for a in 0..USED {
+                            crossed[k][a] = crossed[k][a].plus_product(functions[a], target);
+                        }
+                    }
                 }
-            }
-        }
-        products[..N].copy_from_slice(&crossed);
-        sums
+                products[..N].copy_from_slice(&crossed);
+                sums
+            },
+        )
     }
 }

@@ -63,12 +63,15 @@ impl<S: Simd> Summary<S> {
     pub fn new(simd: S, panel: &[S::f64s]) -> Self {
         let (first, zero) = (Lanes(simd, panel[0]), Lanes::splat(simd, 0.0));
         let (mut low, mut high, mut sums, mut squares) = ([first; 2], [first; 2], [zero; 2], [zero; 2]);
+        let (skipped, minus_one) = (panel.len() % 2, Lanes::splat(simd, std::hint::black_box(-1.0)));
         // The first row adds nothing, so it is left out if the rows are odd in number.
-        for rows in panel[panel.len() % 2..].as_chunks::<2>().0 {
+        for rows in panel[skipped..].as_chunks::<2>().0 {
             for k in 0..2 {
                 let value = Lanes(simd, rows[k]);
-                (low[k], high[k], sums[k]) = (low[k].min(value), high[k].max(value), sums[k] + (value - first));
-                squares[k] = squares[k].plus_product(value - first, value - first);
+                // As a product, the subtraction leaves the adders to the extremes.
+                let offset = value.plus_product(first, minus_one);
+                (low[k], high[k], sums[k]) = (low[k].min(value), high[k].max(value), sums[k] + offset);
+                squares[k] = squares[k].plus_product(offset, offset);
             }
         }
         let share = Lanes::splat(simd, (panel.len() as f64).recip());
@@ -187,16 +190,25 @@ fn nearest<S: Simd>(panel: &[S::f64s], probe: Probe<S>, ranks: [Lanes<S>; 2]) ->
     // Lanes that must look below the pivot are negated, so that all keep the least values beyond it.
     let downward = ranks[1].lt(probe.count);
     let sign = downward.select(Lanes::splat(simd, -1.0), one);
-    let (mut least, mut behind) = ([infinity; NEAREST], Lanes::splat(simd, f64::NEG_INFINITY));
-    for &row in panel {
-        let value = Lanes(simd, row);
-        let within = value.le(probe.at);
-        behind = within.select(behind.max(value), behind);
-        let mut carried = (within ^ downward).select(infinity, value * sign);
-        for least in &mut least {
-            (*least, carried) = (least.min(carried), least.max(carried));
+    let (mut least, mut behind) = ([infinity; NEAREST], [Lanes::splat(simd, f64::NEG_INFINITY); 2]);
+    let mut runners_up = [infinity; NEAREST / 2];
+    // Of the greater values of pairs of rows, only half as many can be among the least.
+    let (pairs, odd) = panel.as_chunks::<2>();
+    for rows in pairs {
+        let mut beyond = [infinity; 2];
+        for k in 0..2 {
+            beyond[k] = split(Lanes(simd, rows[k]), probe.at, downward, sign, &mut behind[k]);
         }
+        insert(&mut least, beyond[0].min(beyond[1]));
+        insert(&mut runners_up, beyond[0].max(beyond[1]));
     }
+    for &row in odd {
+        insert(&mut least, split(Lanes(simd, row), probe.at, downward, sign, &mut behind[0]));
+    }
+    for value in runners_up {
+        insert(&mut least, value);
+    }
+    let behind = behind[0].max(behind[1]);
     let mut found = [behind; 2];
     for (found, rank) in found.iter_mut().zip(ranks) {
         let offset = downward.select(probe.count - one - rank, rank - probe.count);
@@ -205,6 +217,28 @@ fn nearest<S: Simd>(panel: &[S::f64s], probe: Probe<S>, ranks: [Lanes<S>; 2]) ->
         }
     }
     found
+}
+
+/// `value * sign` if it lies beyond the pivot, and infinity if not. `behind` keeps the greatest value up to the pivot.
+#[inline(always)]
+fn split<S: Simd>(
+    value: Lanes<S>,
+    pivot: Lanes<S>,
+    downward: Mask<S>,
+    sign: Lanes<S>,
+    behind: &mut Lanes<S>,
+) -> Lanes<S> {
+    let within = value.le(pivot);
+    *behind = within.select(behind.max(value), *behind);
+    (within ^ downward).select(Lanes::splat(value.0, f64::INFINITY), value * sign)
+}
+
+/// Keeps the least values seen, in ascending order.
+#[inline(always)]
+fn insert<S: Simd>(least: &mut [Lanes<S>], mut value: Lanes<S>) {
+    for least in least {
+        (*least, value) = (least.min(value), least.max(value));
+    }
 }
 
 #[cfg(test)]

@@ -41,14 +41,16 @@ impl<S: Simd> Factor<S> {
                 lower[a][b] = if b < a { rest * inverse[b][b] } else { rest.sqrt() };
             }
             let pivot = one / lower[a][a];
-            for b in 0..=a {
-                let mut entry = if b == a { one } else { zero };
+            let mut row = [zero; GROUP];
+            row[a] = one;
+            for (b, entry) in row.iter_mut().enumerate().take(a + 1) {
                 for k in b..a {
-                    entry = entry - lower[a][k] * inverse[k][b];
+                    *entry = *entry - lower[a][k] * inverse[k][b];
                 }
-                inverse[a][b] = used.select(entry * pivot, zero);
-                condition = condition.plus_product(inverse[a][b] * inverse[a][b], gram.products[b][b]);
+                *entry = used.select(*entry * pivot, zero);
+                condition = condition.plus_product(*entry * *entry, gram.products[b][b]);
             }
+            inverse[a] = row;
         }
         Self { inverse, condition }
     }
