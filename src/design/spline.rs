@@ -4,7 +4,11 @@
 //! cubic, and then a cubic spline with `size - 4` inner knots. The size is at most the number of
 //! distinct values. Knots that tie with each other or with an end of the range are merged.
 
+use pulp::{Scalar, Simd};
+
 use super::scale::{extremes, is_constant};
+use crate::numeric::lanes::{Lanes, Mask};
+use crate::numeric::matrix::BlockMut;
 use crate::options::Options;
 
 /// The size of a cubic with no inner knot.
@@ -48,27 +52,36 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    /// The knot, given the two order statistics. `None` if it merges with `previous`, which is the
-    /// knot before it or the low end, or with the high end.
+    /// The knot of each lane, given the two order statistics, and whether it stands. It does not if it merges
+    /// with `previous`, which is the knot before it or the low end, or with the high end.
     #[inline(always)]
-    pub fn knot(&self, [below, above]: [f64; 2], previous: f64, range: (f64, f64)) -> Option<f64> {
-        let knot = if below == above { below } else { self.weights[0] * below + self.weights[1] * above };
-        ((knot > previous) & differ(previous, knot, range) & differ(knot, range.1, range)).then_some(knot)
+    pub fn knot<S: Simd>(
+        &self,
+        [below, above]: [Lanes<S>; 2],
+        previous: Lanes<S>,
+        [low, high]: [Lanes<S>; 2],
+    ) -> (Lanes<S>, Mask<S>) {
+        let between = Lanes::splat(low.0, self.weights[0]) * below + Lanes::splat(low.0, self.weights[1]) * above;
+        let (knot, rounding) = (below.eq(above).select(below, between), rounding(low, high));
+        (knot, rounding.lt(knot - previous) & rounding.lt(high - knot))
     }
 }
 
-/// Whether two values of a column with this range differ by more than its rounding.
+/// How far apart two values of a column with this range can be and still count as one.
 #[inline(always)]
-fn differ(a: f64, b: f64, (low, high): (f64, f64)) -> bool {
-    let magnitude = if high > -low { high } else { -low };
-    (a / 2.0 - b / 2.0).abs() > 2.0 * f64::EPSILON * magnitude
+fn rounding<S: Simd>(low: Lanes<S>, high: Lanes<S>) -> Lanes<S> {
+    Lanes::splat(low.0, 4.0 * f64::EPSILON) * low.abs().max(high.abs())
+}
+
+fn single(value: f64) -> Lanes<Scalar> {
+    Lanes(Scalar, value)
 }
 
 /// The number of distinct values, counted no further than `most`.
 fn count_distinct(values: &[f64], range: (f64, f64), most: usize) -> usize {
-    let mut seen = Vec::with_capacity(most);
+    let (mut seen, rounding) = (Vec::with_capacity(most), rounding(single(range.0), single(range.1)).1);
     for &value in values {
-        if seen.iter().fold(true, |new, &other| new & differ(value, other, range)) {
+        if seen.iter().fold(true, |new, &other: &f64| new & ((value - other).abs() > rounding)) {
             seen.push(value);
             if seen.len() == most {
                 break;
@@ -78,10 +91,15 @@ fn count_distinct(values: &[f64], range: (f64, f64), most: usize) -> usize {
     seen.len()
 }
 
+/// Swaps a double's bits for an integer that sorts as the double does, or back. Integers sort faster.
+pub(crate) fn sort_key(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
 /// Puts the order statistics of the given ascending ranks in their sorted places.
-fn place_ranks(values: &mut [f64], first: usize, ranks: &[usize]) {
+fn place_ranks(keys: &mut [i64], first: usize, ranks: &[usize]) {
     if let Some(&rank) = ranks.get(ranks.len() / 2) {
-        let (before, _, after) = values.select_nth_unstable_by(rank - first, f64::total_cmp);
+        let (before, _, after) = keys.select_nth_unstable(rank - first);
         place_ranks(before, first, &ranks[..ranks.partition_point(|&other| other < rank)]);
         place_ranks(after, rank + 1, &ranks[ranks.partition_point(|&other| other <= rank)..]);
     }
@@ -94,6 +112,8 @@ pub(crate) struct Spline {
     range: (f64, f64),
     /// Each end `degree + 1` times, around the inner knots. They are halved, so that no difference overflows.
     knots: Vec<f64>,
+    /// For each knot, one over its distance from each of the next three.
+    reciprocals: Vec<[f64; CUBIC - 1]>,
 }
 
 impl Spline {
@@ -107,14 +127,19 @@ impl Spline {
             let positions: Vec<Position> = (0..count).map(|index| knots.position(index, count, values.len())).collect();
             let mut ranks: Vec<usize> = positions.iter().flat_map(|position| position.ranks).collect();
             ranks.sort_unstable();
-            let mut placed = values.to_vec();
+            let mut placed: Vec<i64> = values.iter().map(|value| sort_key(value.to_bits() as i64)).collect();
             place_ranks(&mut placed, 0, &ranks);
             for position in positions {
-                all.extend(position.knot(position.ranks.map(|rank| placed[rank]), all[all.len() - 1], range));
+                let around = position.ranks.map(|rank| single(f64::from_bits(sort_key(placed[rank]) as u64)));
+                let (knot, stands) = position.knot(around, single(all[all.len() - 1]), [range.0, range.1].map(single));
+                all.extend(stands.any().then_some(knot.1));
             }
         }
         all.extend(std::iter::repeat_n(range.1, degree + 1));
-        Self { degree, range, knots: all.into_iter().map(|knot| knot / 2.0).collect() }
+        let knots: Vec<f64> = all.into_iter().map(|knot| knot / 2.0).collect();
+        let reciprocal = |from: usize, to: usize| knots.get(to).map_or(0.0, |to| (to - knots[from]).recip());
+        let reciprocals = (0..knots.len()).map(|from| [1, 2, 3].map(|step| reciprocal(from, from + step))).collect();
+        Self { degree, range, knots, reciprocals }
     }
 
     /// The number of functions, without the constant.
@@ -130,41 +155,52 @@ impl Spline {
     /// Writes the [`Self::columns`] functions at `x`. They continue linearly beyond the range.
     pub fn evaluate(&self, x: f64, out: &mut [f64]) {
         assert_eq!(out.len(), self.columns());
-        out.fill(0.0);
-        if self.degree > 0 {
-            let (first, values) = self.nonzero(x);
-            for (index, value) in (first..=first + self.degree).zip(values).filter(|(index, _)| *index > 0) {
-                out[index - 1] = value;
-            }
+        self.evaluate_all(&[x], BlockMut::new(out, 1, self.columns(), 1));
+    }
+
+    /// [`Self::evaluate`] at each value, into the rows of `out`.
+    pub fn evaluate_all(&self, values: &[f64], mut out: BlockMut) {
+        assert!(out.rows == values.len() && out.cols == self.columns());
+        out.reborrow().columns().for_each(|column| column.fill(0.0));
+        match self.degree {
+            0 => {}
+            1 => self.write::<1>(values, out),
+            2 => self.write::<2>(values, out),
+            _ => self.write::<3>(values, out),
         }
     }
 
-    /// The index of the first B-spline that can be non-zero at `x`, and the values from it on.
-    #[inline(always)]
-    fn nonzero(&self, x: f64) -> (usize, [f64; CUBIC]) {
-        let (degree, knots) = (self.degree, &self.knots[..]);
-        let (x, inside) = (x / 2.0, x.clamp(self.range.0, self.range.1) / 2.0);
-        let first = knots[degree + 1..knots.len() - degree - 1].partition_point(|&knot| knot <= inside);
-        let span = first + degree;
-        let mut values = [1.0, 0.0, 0.0, 0.0];
-        for order in (1..CUBIC).take(degree) {
-            let mut carried = 0.0;
-            for k in 0..order {
-                let (left, right) = (knots[span + 1 + k - order], knots[span + 1 + k]);
-                let scale = (right - left).recip();
-                (values[k], carried) =
-                    (carried + (right - inside) * scale * values[k], (inside - left) * scale * values[k]);
+    /// Writes the functions that are not zero, by the recurrence of Cox and de Boor.
+    fn write<const DEGREE: usize>(&self, values: &[f64], mut out: BlockMut) {
+        let (inner, (low, high)) = (&self.knots[DEGREE + 1..self.knots.len() - DEGREE - 1], self.range);
+        for (row, &x) in values.iter().enumerate() {
+            let (x, inside) = (x / 2.0, x.clamp(low, high) / 2.0);
+            let first = inner.partition_point(|&knot| knot <= inside);
+            let (knots, reciprocals) =
+                (&self.knots[first + 1..][..2 * DEGREE], &self.reciprocals[first + 1..][..DEGREE]);
+            let mut functions = [1.0, 0.0, 0.0, 0.0];
+            for order in 0..DEGREE {
+                let mut carried = 0.0;
+                for k in 0..order + 1 {
+                    let left = DEGREE - 1 - order + k;
+                    let scale = reciprocals[left][order];
+                    let (falling, rising) = ((knots[DEGREE + k] - inside) * scale, (inside - knots[left]) * scale);
+                    (functions[k], carried) = (carried + falling * functions[k], rising * functions[k]);
+                }
+                functions[order + 1] = carried;
             }
-            values[order] = carried;
+            if x != inside {
+                // Only the two outermost functions have a slope at an end.
+                let rise = DEGREE as f64 * ((x - inside) * reciprocals[DEGREE - 1][0]);
+                let (before, after) = if x < inside { (rise, 0.0) } else { (0.0, rise) };
+                (functions[0], functions[1]) = (functions[0] - before, functions[1] + before);
+                (functions[DEGREE - 1], functions[DEGREE]) = (functions[DEGREE - 1] - after, functions[DEGREE] + after);
+            }
+            // The first B-spline is left out: it is written where the second then replaces it.
+            for (k, &function) in functions[..DEGREE + 1].iter().enumerate() {
+                out.col((first + k).saturating_sub(1))[row] = function;
+            }
         }
-        if x != inside {
-            // Only the two outermost functions have a slope at an end.
-            let rise = degree as f64 * (x - inside) / (knots[span + 1] - knots[span]);
-            let falling = if x < inside { 0 } else { degree - 1 };
-            values[falling] -= rise;
-            values[falling + 1] += rise;
-        }
-        (first, values)
     }
 }
 

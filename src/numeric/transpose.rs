@@ -56,7 +56,9 @@ fn by_tiles<'a, T: Copy + Into<f64> + 'a, const N: usize>(
         for index in 0..tiles {
             let mut tile = [[0.0; N]; N];
             for (to, from) in tile.iter_mut().zip(lines) {
-                to.iter_mut().zip(from[index]).for_each(|(to, from)| *to = from.into());
+                for (to, &from) in to.iter_mut().zip(&from[index]) {
+                    *to = from.into();
+                }
             }
             let to = &mut out.data[index * N * stride + first..][..(N - 1) * stride + N];
             for (k, column) in swap(tile).iter().enumerate() {

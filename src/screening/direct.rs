@@ -4,7 +4,7 @@ use pulp::Scalar;
 
 use super::given::{DEPENDENT, orthonormalize, project_out, with_constant, write_basis};
 use super::metric::GROUP;
-use super::null::Traces;
+use super::null::Leverages;
 use super::projection::{Fit, Projection};
 use super::read_column;
 use super::scores::Part;
@@ -37,8 +37,8 @@ impl Direct {
             part.flag(column, Status::Constant);
             return Ok(());
         }
-        let leverage_squares =
-            if pass.needs_leverages { Traces::of_span(self.basis.all().cols(1..end))?.diagonal } else { 0.0 };
+        let leverages =
+            if pass.needs_leverages { Leverages::new(self.basis.all().cols(1..end))? } else { Leverages::default() };
         if given.cols > 1 {
             end = orthonormalize(Some(given), &mut self.basis, 1..end, pass.runtime)?;
             Scale::standardize(values);
@@ -56,7 +56,7 @@ impl Direct {
         }
         let mut shares = vec![zero; pass.metric.responses()];
         let [score, trace] = pass.metric.evaluate(Scalar, &products, &mut shares).map(|lanes| lanes.1);
-        part.set(column, pass.judge(Fit { score, trace, df, leverage_squares }), |k| shares[k].1 * pass.variances[k]);
+        part.set(column, pass.judge(Fit { score, trace, df, leverages }), |k| shares[k].1 * pass.variances[k]);
         Ok(())
     }
 }

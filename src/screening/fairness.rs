@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 
 use super::metric::{GROUP, Metric};
-use super::null::{Beta, Tail, Traces};
+use super::null::{Beta, Tail};
 use crate::numeric::distribution::{increasing_root, normal_quantile};
 use crate::numeric::lanes::Lanes;
 
@@ -29,8 +29,7 @@ impl Quantiles {
     pub fn new(metric: &Metric, df: usize, free: usize) -> Self {
         let (rank, factors) =
             if metric.is_trace { (metric.tested, vec![1.0]) } else { (metric.components(), factors(metric, df)) };
-        let (column, responses) = (Traces::projection(df, 0.0), Traces::projection(rank.min(free - 1), 0.0));
-        let tail = Tail::new(Beta::of_trace(&column, &responses, free, 0.0));
+        let tail = Tail::new(Beta::normal([df, rank.min(free - 1)], free));
         let deviate = |value: f64| {
             normal_quantile(factors.iter().map(|factor| tail.at(value / factor)).sum::<f64>() / factors.len() as f64)
         };

@@ -57,11 +57,7 @@ pub(super) fn orthonormalize(
 /// Writes the basis of `values` in the columns of `matrix` from `first` on, and returns where it ends.
 pub(super) fn write_basis(values: &[f64], settings: &Settings, matrix: &mut Matrix, first: usize) -> usize {
     let spline = Spline::new(values, settings.basis_size, settings.knots);
-    let mut functions = vec![0.0; spline.columns()];
-    for (row, &value) in values.iter().enumerate() {
-        spline.evaluate(value, &mut functions);
-        functions.iter().enumerate().for_each(|(k, &function)| matrix[(row, first + k)] = function);
-    }
+    spline.evaluate_all(values, matrix.all_mut().cols(first..first + spline.columns()));
     first + spline.columns()
 }
 

@@ -46,12 +46,10 @@ pub(super) fn run(screen: &Screen, x: &MatrixView, mut given: Given) -> Result<T
                 wider => wider?,
             };
             latest = candidates.scan(screen, &wider)?;
+            // A column that completes an exact fit is not chosen: it leads the last pass instead.
             if latest.is_some() {
                 chosen.push((column, current.row(leader)));
                 given = wider;
-            } else {
-                // This column completes an exact fit, so there is nothing to screen for given it.
-                scores.set_row(column, &current.row(leader));
             }
         }
         if chosen.len() == before {

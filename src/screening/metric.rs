@@ -16,7 +16,8 @@ use crate::numeric::lanes::Lanes;
 use crate::numeric::matrix::{Matrix, product};
 use crate::runtime::Runtime;
 
-/// The default raises the eigenvalues of the responses' correlation matrix to this before inverting it.
+/// The default raises the eigenvalues of the responses' correlation matrix to this before inverting it, or to
+/// `2 q / n` if that is more: the small eigenvalues of many responses are mostly sampling noise.
 const LEAST_EIGENVALUE: f64 = 0.1;
 /// The default's p-value ignores components with less variance, which are what is left of near duplicates.
 const LEAST_TESTED_EIGENVALUE: f64 = 0.01;
@@ -74,8 +75,9 @@ impl Metric {
         match settings.statistic {
             Statistic::Stable => {
                 // A row of the loadings is an eigenvector times the root of its eigenvalue.
-                base = LEAST_EIGENVALUE.recip();
-                weights.extend(variances.iter().filter(|&&v| v > LEAST_EIGENVALUE).map(|v| (v.recip() - base) / v));
+                let least = LEAST_EIGENVALUE.max(2.0 * count as f64 / free as f64);
+                base = least.recip();
+                weights.extend(variances.iter().filter(|&&v| v > least).map(|v| (v.recip() - base) / v));
                 directions = filled(count, weights.len(), |k, i| loadings[(i, k)])?;
                 tested = tested.min(variances.partition_point(|&variance| variance > LEAST_TESTED_EIGENVALUE));
             }

@@ -3,13 +3,15 @@
 //! Its mean and variance over all permutations of the rows are exact (Kazi-Aoual, Hitier, Sabatier and
 //! Lebreton, 1995). Pillai's trace, where both are projections, is referred to the beta distribution with
 //! those moments (Muller, 1998). For one normal response, or a basis of one function, that is the F test.
+//! For responses far from normal, the lower end of the beta moves so as to match the third cumulant too, to
+//! first order in the fourth and sixth cumulants and the skewness of both sides.
 
 use std::f64::consts::PI;
 use std::sync::OnceLock;
 
 use crate::error::Result;
 use crate::numeric::distribution::f_tail;
-use crate::numeric::kernels;
+use crate::numeric::kernels::{apply_with, dot, sum_of};
 use crate::numeric::matrix::{Block, zeroed};
 
 /// What the moments need to know of a symmetric matrix whose rows sum to zero.
@@ -23,19 +25,6 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn projection(rank: usize, diagonal: f64) -> Self {
-        Self { trace: rank as f64, squares: rank as f64, diagonal }
-    }
-
-    /// Those of the projection on orthonormal columns.
-    pub fn of_span(basis: Block) -> Result<Self> {
-        let mut leverages = zeroed::<f64>(basis.rows)?;
-        basis
-            .columns()
-            .for_each(|column| kernels::apply_with(&mut leverages, column, |sum, value| sum + value * value));
-        Ok(Self::projection(basis.cols, kernels::dot(&leverages, &leverages)))
-    }
-
     /// How far the diagonal is more uneven than normal data would make it. It is Mardia's excess kurtosis over n.
     pub fn excess(&self, rows: f64) -> f64 {
         self.diagonal - (rows - 1.0) * (self.trace * self.trace + 2.0 * self.squares) / (rows * (rows + 1.0))
@@ -54,26 +43,82 @@ impl Traces {
     }
 }
 
-/// A beta distribution on `[0, top]`.
+/// Sums over the leverages `h` of a projection `P`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Leverages {
+    pub squares: f64,
+    pub cubes: f64,
+    /// `h' P h`. It also stands in for the sum of the cubes of all entries, which it equals at rank 1.
+    pub skew: f64,
+}
+
+impl Leverages {
+    /// Those of the projection on orthonormal columns.
+    pub fn new(basis: Block) -> Result<Self> {
+        let mut leverages = zeroed::<f64>(basis.rows)?;
+        basis.columns().for_each(|column| apply_with(&mut leverages, column, |sum, value| sum + value * value));
+        let skew = basis.columns().map(|column| dot(column, &leverages).powi(2)).sum();
+        Ok(Self { squares: dot(&leverages, &leverages), cubes: sum_of(&leverages, |h| h * h * h), skew })
+    }
+
+    pub fn traces(&self, rank: usize) -> Traces {
+        Traces { trace: rank as f64, squares: rank as f64, diagonal: self.squares }
+    }
+
+    /// The sixth cumulant over n^2, as [`Traces::excess`] is the fourth over n.
+    fn sixth(&self, rank: usize, rows: f64) -> f64 {
+        let (rank, excess) = (rank as f64, self.traces(rank).excess(rows));
+        let normal = rank * (rank + 2.0) * (rank + 4.0) * (rows - 1.0) / (rows * rows * (rows + 5.0));
+        self.cubes - (3.0 * (rank + 4.0) * excess + 10.0 * self.skew) / rows - normal
+    }
+}
+
+/// A beta distribution on `[bottom, top]`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Beta {
     shapes: (f64, f64),
+    bottom: f64,
     top: f64,
 }
 
 impl Beta {
-    /// The null distribution of the trace of the product of two projections.
-    pub fn of_trace(column: &Traces, responses: &Traces, free: usize, extra_variance: f64) -> Self {
-        let (mean, variance) = column.moments(responses, free as f64);
-        let top = column.trace.min(responses.trace);
-        let total = (mean * (top - mean) / (variance + extra_variance).max(0.01 * variance) - 1.0).max(0.1);
-        Self { shapes: (total * mean / top, total * (1.0 - mean / top)), top }
+    /// The null distribution of the trace of the product of two projections of these ranks, for normal data.
+    pub fn normal(ranks: [usize; 2], free: usize) -> Self {
+        let (mean, variance, top) = Self::normal_moments(ranks, free);
+        Self::new(mean, variance, 0.0, top)
+    }
+
+    /// The same over all permutations of the rows.
+    pub fn permuted(ranks: [usize; 2], [x, y]: [&Leverages; 2], free: usize, rows: usize) -> Self {
+        let ((mean, normal, top), rows) = (Self::normal_moments(ranks, free), rows as f64);
+        let extra = x.traces(ranks[0]).extra_variance(&y.traces(ranks[1]), rows);
+        let variance = (normal + extra).max(0.01 * normal);
+        let third = |variance: f64| 2.0 * variance * variance * (top - 2.0 * mean) / (mean * (top - mean) + variance);
+        let higher = x.sixth(ranks[0], rows) * y.sixth(ranks[1], rows) + 10.0 * x.skew * y.skew / rows;
+        // The expansion may lengthen the tail that the first two moments imply, within bounds, but never shorten it.
+        let ratio = ((third(normal) + (12.0 * extra + higher) / rows) / third(variance)).clamp(1.0, 4.0);
+        let (cumulant, room) = (ratio * third(variance), top - mean);
+        let below = variance * (2.0 * room * variance - cumulant) / (cumulant * room + 2.0 * variance * variance);
+        let is_sound = 4.0 * mean < top && below * room > 2.0 * variance;
+        Self::new(mean, variance, if is_sound { mean - below } else { 0.0 }, top)
+    }
+
+    /// The mean, the variance and the greatest value.
+    fn normal_moments(ranks: [usize; 2], free: usize) -> (f64, f64, f64) {
+        let [x, y] = ranks.map(|rank| Leverages::default().traces(rank));
+        let (mean, variance) = x.moments(&y, free as f64);
+        (mean, variance, x.trace.min(y.trace))
+    }
+
+    fn new(mean: f64, variance: f64, bottom: f64, top: f64) -> Self {
+        let scale = ((mean - bottom) * (top - mean) / variance - 1.0).max(0.1) / (top - bottom);
+        Self { shapes: (scale * (mean - bottom), scale * (top - mean)), bottom, top }
     }
 
     /// A scale on which the tail is smooth and falls like `exp(-root^2)`.
     #[inline(always)]
     fn root(&self, value: f64) -> f64 {
-        (self.shapes.1 * value / (self.top - value).max(0.0)).sqrt()
+        (self.shapes.1 * (value - self.bottom).max(0.0) / (self.top - value).max(0.0)).sqrt()
     }
 
     fn tail_at_root(&self, root: f64) -> f64 {
@@ -141,7 +186,7 @@ mod tests {
     #[test]
     fn pieces_match_the_beta_tail() {
         for (df, rank, free) in [(1, 1, 2), (4, 1, 199), (2, 3, 20), (4, 3, 1999), (63, 18, 541), (4, 500, 1000)] {
-            let beta = Beta::of_trace(&Traces::projection(df, 0.0), &Traces::projection(rank, 0.0), free, 0.0);
+            let beta = Beta::normal([df, rank], free);
             let tail = Tail::new(beta);
             for value in (0..=2000).map(|step| beta.top * (f64::from(step) / 2000.0).powi(3)) {
                 assert!((tail.at(value) - beta.tail(value)).abs() <= 1e-9 * beta.tail(value), "{beta:?} at {value}");

@@ -8,11 +8,11 @@ use super::direct::Direct;
 use super::fairness::Quantiles;
 use super::given::Given;
 use super::metric::Metric;
-use super::null::{Beta, Tail, Traces};
+use super::null::{Beta, Leverages, Tail};
 use super::panel::{MOST_LANES, Panels};
 use super::responses::Residuals;
 use super::scores::{Score, Scores};
-use super::settings::Settings;
+use super::settings::{Response, Settings};
 use crate::design::view::MatrixView;
 use crate::error::Result;
 use crate::numeric::matrix::Matrix;
@@ -20,6 +20,8 @@ use crate::runtime::Runtime;
 
 /// About how many entries of x make a task.
 const TASK_ENTRIES: usize = 1 << 18;
+/// The normal scores of fewer rows than this have clearly shorter tails than a normal sample.
+const FEW_ROWS: usize = 80;
 
 /// Everything about a pass that does not depend on the column.
 pub(super) struct Projection<'a> {
@@ -31,7 +33,8 @@ pub(super) struct Projection<'a> {
     pub components: Matrix,
     /// The mean square of each response, in the units of its own score.
     pub variances: Vec<f64>,
-    tested: Traces,
+    /// Those of the components that enter the trace.
+    leverages: Leverages,
     /// Whether the responses are so far from normal that p-values must allow for each column's leverages.
     pub needs_leverages: bool,
     /// For each size of basis, made when a column first has it.
@@ -44,8 +47,8 @@ pub(super) struct Fit {
     pub score: f64,
     pub trace: f64,
     pub df: usize,
-    /// The sum of the squared leverages, if [`Projection::needs_leverages`].
-    pub leverage_squares: f64,
+    /// Filled in if [`Projection::needs_leverages`].
+    pub leverages: Leverages,
 }
 
 impl<'a> Projection<'a> {
@@ -56,12 +59,13 @@ impl<'a> Projection<'a> {
         runtime: &'a Runtime,
     ) -> Result<Self> {
         let (metric, components) = Metric::new(&mut residuals, given.free(), settings, runtime)?;
-        let tested = Traces::of_span(components.all().cols(0..metric.tested))?;
+        let leverages = Leverages::new(components.all().cols(0..metric.tested))?;
         // Kurtosis counts if it is 3 standard errors from normal, and could move a variance by a tenth.
-        let (rows, rank) = (components.rows() as f64, tested.trace);
+        let (rows, rank) = (components.rows() as f64, metric.tested as f64);
         let threshold = (3.0 * (8.0 * rank * (rank + 2.0) / rows).sqrt()).max(0.2 * rank);
         Ok(Self {
-            needs_leverages: rows * tested.excess(rows).abs() > threshold,
+            needs_leverages: rows * leverages.traces(metric.tested).excess(rows).abs() > threshold
+                || (settings.response == Response::Scores && components.rows() < FEW_ROWS),
             variances: residuals.spreads.iter().map(|spread| spread * spread).collect(),
             tails: (0..settings.basis_size).map(|_| OnceLock::new()).collect(),
             quantiles: (0..settings.basis_size).map(|_| OnceLock::new()).collect(),
@@ -70,7 +74,7 @@ impl<'a> Projection<'a> {
             given,
             metric,
             components,
-            tested,
+            leverages,
         })
     }
 
@@ -78,7 +82,7 @@ impl<'a> Projection<'a> {
         self.scan_on(Arch::new(), x)
     }
 
-    pub fn scan_on(&self, arch: Arch, x: &MatrixView) -> Result<Scores> {
+    fn scan_on(&self, arch: Arch, x: &MatrixView) -> Result<Scores> {
         let mut scores = Scores::new(x.cols(), if self.settings.per_response { self.variances.len() } else { 0 })?;
         let size = (TASK_ENTRIES / x.rows()).clamp(1, 2048).next_multiple_of(MOST_LANES);
         self.runtime.for_each_with(
@@ -103,16 +107,43 @@ impl<'a> Projection<'a> {
     #[inline(always)]
     pub fn judge(&self, fit: Fit) -> Score {
         let (free, full) = (self.given.free(), self.settings.basis_size - 1);
-        let column = Traces::projection(fit.df, fit.leverage_squares);
-        let beta = |extra_variance| Beta::of_trace(&column, &self.tested, free, extra_variance);
+        let ranks = [fit.df, self.metric.tested];
         let p_value = if self.needs_leverages {
-            beta(column.extra_variance(&self.tested, self.components.rows() as f64)).tail(fit.trace)
+            Beta::permuted(ranks, [&fit.leverages, &self.leverages], free, self.components.rows()).tail(fit.trace)
         } else {
-            self.tails[fit.df].get_or_init(|| Tail::new(beta(0.0))).at(fit.trace)
+            self.tails[fit.df].get_or_init(|| Tail::new(Beta::normal(ranks, free))).at(fit.trace)
         };
         let quantiles = |df: usize| self.quantiles[df].get_or_init(|| Quantiles::new(&self.metric, df, free));
         let adjusted =
             if fit.df == full { fit.score } else { quantiles(fit.df).carry(fit.score, quantiles(full), &self.metric) };
         Score { score: fit.score, adjusted, df: fit.df as f64, p_value }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::transpose::instruction_sets;
+    use crate::options::Options;
+    use crate::screening::responses::Transformed;
+
+    #[test]
+    fn panels_on_every_instruction_set_match_the_direct_path() {
+        let (rows, cols) = (77, 21);
+        let kinds: [fn(f64) -> f64; 5] = [|u| u, f64::round, f64::signum, |u| u.max(0.2), |u| (4.0 * u).exp()];
+        let values: Vec<f64> = (0..rows * (cols + 9)).map(|i| kinds[i / rows % 5](((i * i) as f64).sin())).collect();
+        let x = MatrixView::column_major(&values, rows, cols).unwrap();
+        let y = MatrixView::column_major(&values[rows * cols..], rows, 9).unwrap();
+        let (settings, runtime) = (Settings::new(&x, &y, &Options::new()).unwrap(), Runtime::new(1, None));
+        let given = Given::new(&x, &[20], &settings, &runtime).unwrap();
+        let residuals = Transformed::new(&y, settings.response, &runtime).unwrap().less(&given, &runtime).unwrap();
+        let pass = Projection::new(residuals, &given, &settings, &runtime).unwrap();
+        let (mut expected, mut direct) = (Scores::new(cols, 0).unwrap(), Direct::new(&pass).unwrap());
+        expected.parts(1).for_each(|mut part| direct.score(&pass, &x, part.columns.start, &mut part).unwrap());
+        for found in instruction_sets().into_iter().map(|arch| pass.scan_on(arch, &x).unwrap()) {
+            for (found, expected) in (0..20).flat_map(|j| found.row(j).into_iter().zip(expected.row(j))) {
+                assert!((found - expected).abs() <= 1e-9 * expected, "{found} against {expected}");
+            }
+        }
     }
 }

@@ -59,14 +59,31 @@ pub(super) fn best(scores: &[f64], count: usize) -> Result<Vec<usize>> {
 
 /// `0..count` in order of `key`, and then of index.
 fn sorted_by_key(count: usize, key: impl Fn(usize) -> u64) -> Result<Vec<u64>> {
-    // Plain integers sort fastest, so the index takes the place of the key's last bits, which then settle ties.
-    let index_bits = count.next_power_of_two() as u64 - 1;
-    let mut packed = zeroed::<u64>(count)?;
-    packed.iter_mut().enumerate().for_each(|(index, slot)| *slot = key(index) & !index_bits | index as u64);
-    packed.sort_unstable();
-    for run in packed.chunk_by_mut(|a, b| a ^ b <= index_bits).filter(|run| run.len() > 1) {
-        run.sort_by_key(|entry| key((entry & index_bits) as usize));
+    // A radix sort on the leading bits of the key, which share a word with the index. The other bits settle ties.
+    const INDEX_BITS: u64 = (1 << 31) - 1;
+    const SHIFTS: [u32; 3] = [31, 42, 53];
+    const DIGITS: usize = 1 << 11;
+    if count as u64 > INDEX_BITS + 1 {
+        return Err(Error::Limit(format!("{count} columns are past the limit of 2^31")));
     }
-    packed.iter_mut().for_each(|entry| *entry &= index_bits);
+    let (mut packed, mut spare, mut starts) =
+        (zeroed::<u64>(count)?, zeroed::<u64>(count)?, vec![[0; DIGITS]; SHIFTS.len()]);
+    for (index, entry) in packed.iter_mut().enumerate() {
+        *entry = key(index) & !INDEX_BITS | index as u64;
+        starts.iter_mut().zip(SHIFTS).for_each(|(counts, shift)| counts[(*entry >> shift) as usize % DIGITS] += 1);
+    }
+    for (starts, shift) in starts.iter_mut().zip(SHIFTS) {
+        starts.iter_mut().fold(0_u32, |total, count| total + std::mem::replace(count, total));
+        for &entry in &packed {
+            let start = &mut starts[(entry >> shift) as usize % DIGITS];
+            spare[*start as usize] = entry;
+            *start += 1;
+        }
+        std::mem::swap(&mut packed, &mut spare);
+    }
+    for run in packed.chunk_by_mut(|a, b| a ^ b <= INDEX_BITS).filter(|run| run.len() > 1) {
+        run.sort_by_key(|entry| key((entry & INDEX_BITS) as usize));
+    }
+    packed.iter_mut().for_each(|entry| *entry &= INDEX_BITS);
     Ok(packed)
 }

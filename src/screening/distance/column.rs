@@ -1,6 +1,7 @@
 //! The distances within one column, summarized from its sorted values in linear time.
 
 use super::Spectrum;
+use crate::design::spline::sort_key;
 use crate::screening::null::Traces;
 
 /// Each value's mean distance from all, for sorted values.
@@ -19,8 +20,7 @@ pub(super) fn mean_distances(sorted: &[f64]) -> impl Iterator<Item = f64> {
 /// A distance is the sum of the gaps that it crosses, so the centred distances have the eigenvalues of
 /// `2 n sqrt(g_i g_j) F_i (1 - F_j)`, `i <= j`, where a share `F_i` of the values lie below the gap `g_i`.
 pub(super) fn spectrum(values: &mut [f64]) -> Spectrum {
-    // Integers sort faster than floats, and this map, which is its own inverse, keeps the order.
-    let ordered = |bits: &mut i64| *bits ^= ((*bits >> 63) as u64 >> 1) as i64;
+    let ordered = |bits: &mut i64| *bits = sort_key(*bits);
     let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
     keys.iter_mut().for_each(ordered);
     keys.sort_unstable();

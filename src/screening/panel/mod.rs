@@ -13,6 +13,7 @@ use self::moments::Basis;
 use self::order::Summary;
 use self::solve::Factor;
 use super::metric::GROUP;
+use super::null::Leverages;
 use super::projection::{Fit, Projection};
 use super::scores::Part;
 use crate::design::scale::is_constant;
@@ -77,10 +78,10 @@ impl WithSimd for Task<'_, '_> {
             let basis = choose_basis(simd, panel, &summary, pass);
             let gram = basis.moments(panel, &targets, &mut products, ahead, pass.runtime)?;
             let factor = Factor::new(&gram, &products[..given], basis.df);
-            let leverage_squares = if pass.needs_leverages {
-                Factor::new(&gram, &[], basis.df).leverage_squares(&basis, &gram, panel)
+            let leverages = if pass.needs_leverages {
+                Factor::new(&gram, &[], basis.df).leverages(&basis, &gram, panel)
             } else {
-                zero
+                [zero; 3]
             };
             for products in &mut products[given..] {
                 *products = factor.apply(*products);
@@ -96,7 +97,11 @@ impl WithSimd for Task<'_, '_> {
                         score: score.values()[lane],
                         trace: trace.values()[lane],
                         df: basis.df.values()[lane] as u32 as usize,
-                        leverage_squares: leverage_squares.values()[lane],
+                        leverages: Leverages {
+                            squares: leverages[0].values()[lane],
+                            cubes: leverages[1].values()[lane],
+                            skew: leverages[2].values()[lane],
+                        },
                     };
                     part.set(column, pass.judge(fit), |k| shares[k].values()[lane] * pass.variances[k]);
                 } else {
@@ -121,16 +126,12 @@ fn choose_basis<S: Simd>(simd: S, panel: &[S::f64s], summary: &Summary<S>, pass:
     let wanted = cubic.lt(sizes);
     if wanted.any() {
         let position = knots.position(0, 1, panel.len());
-        let [below, above] = match knots {
+        let around = match knots {
             Knots::Uniform => [summary.low, summary.high],
             Knots::Quantile => summary.middle_values(panel, position.ranks, wanted),
         };
-        let mut found = Lanes::splat(simd, f64::NAN);
-        for (lane, found) in found.values_mut().iter_mut().enumerate() {
-            let range = (summary.low.values()[lane], summary.high.values()[lane]);
-            *found = position.knot([below.values()[lane], above.values()[lane]], range.0, range).unwrap_or(f64::NAN);
-        }
-        let has_knot = wanted & found.eq(found);
+        let (found, stands) = position.knot(around, summary.low, [summary.low, summary.high]);
+        let has_knot = wanted & stands;
         basis = Basis { centre: has_knot.select(found, basis.centre), df: has_knot.select(cubic, basis.df) };
     }
     basis

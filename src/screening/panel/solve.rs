@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::GROUP;
 use super::moments::{Basis, Gram};
-use crate::numeric::lanes::Lanes;
+use crate::numeric::lanes::{Lanes, apart};
 
 /// The most by which the normal equations may magnify rounding. Scores then keep about ten digits.
 const WORST_CONDITION: f64 = 1e5;
@@ -27,30 +27,34 @@ impl<S: Simd> Factor<S> {
         for &products in given {
             add_outer(&mut explained, products, one);
         }
-        let (mut lower, mut inverse, mut condition) = ([[zero; GROUP]; GROUP], [[zero; GROUP]; GROUP], zero);
+        // Elimination on the matrix and the identity together. The roots wait until the end, where they overlap.
+        let (mut rest, mut inverse, mut pivots) = (gram.products, [[zero; GROUP]; GROUP], [zero; GROUP]);
         for a in 0..GROUP {
-            let used = Lanes::splat(simd, a as f64).lt(df);
-            if !used.any() {
-                break;
+            inverse[a][a] = one;
+            for (rest, explained) in rest[a].iter_mut().zip(explained[a]) {
+                *rest = *rest - explained;
             }
-            for b in 0..=a {
-                let mut rest = gram.products[a][b] - explained[a][b];
-                for (&left, &right) in lower[a][..b].iter().zip(&lower[b]) {
-                    rest = rest - left * right;
+        }
+        for a in 0..GROUP {
+            pivots[a] = one / rest[a][a];
+            for b in a + 1..GROUP {
+                let multiple = zero - rest[b][a] * pivots[a];
+                for c in 0..b + 1 {
+                    if c <= a {
+                        inverse[b][c] = inverse[b][c].plus_product(multiple, inverse[a][c]);
+                    } else {
+                        rest[b][c] = rest[b][c].plus_product(multiple, rest[c][a]);
+                    }
                 }
-                lower[a][b] = if b < a { rest * inverse[b][b] } else { rest.sqrt() };
             }
-            let pivot = one / lower[a][a];
-            let mut row = [zero; GROUP];
-            row[a] = one;
-            for (b, entry) in row.iter_mut().enumerate().take(a + 1) {
-                for k in b..a {
-                    *entry = *entry - lower[a][k] * inverse[k][b];
-                }
-                *entry = used.select(*entry * pivot, zero);
+        }
+        let mut condition = zero;
+        for (a, row) in inverse.iter_mut().enumerate() {
+            let (used, scale) = (Lanes::splat(simd, a as f64).lt(df), pivots[a].sqrt());
+            for (b, entry) in row[..a + 1].iter_mut().enumerate() {
+                *entry = used.select(*entry * scale, zero);
                 condition = condition.plus_product(*entry * *entry, gram.products[b][b]);
             }
-            inverse[a] = row;
         }
         Self { inverse, condition }
     }
@@ -73,24 +77,37 @@ impl<S: Simd> Factor<S> {
         out
     }
 
-    /// The sum over the rows of the squared leverage.
+    /// The fields of [`crate::screening::null::Leverages`] for every lane.
     #[inline(always)]
-    pub fn leverage_squares(&self, basis: &Basis<S>, gram: &Gram<S>, panel: &[S::f64s]) -> Lanes<S> {
-        let (floor, zero) = (basis.floor(), Lanes::splat(basis.df.0, 0.0));
-        let mut sum = zero;
-        for &row in panel {
-            let mut functions = basis.functions(row, floor);
-            for (function, &mean) in functions.iter_mut().zip(&gram.means) {
-                *function = *function - mean;
-            }
-            let mut leverage = zero;
-            for value in self.apply(functions) {
-                leverage = leverage.plus_product(value, value);
-            }
-            sum = sum.plus_product(leverage, leverage);
-        }
-        sum
+    pub fn leverages(&self, basis: &Basis<S>, gram: &Gram<S>, panel: &[S::f64s]) -> [Lanes<S>; 3] {
+        apart(
+            basis.df.0,
+            #[inline(always)]
+            || {
+                let (floor, zero) = (basis.floor(), Lanes::splat(basis.df.0, 0.0));
+                let (mut squares, mut cubes, mut weighted) = (zero, zero, [zero; GROUP]);
+                for &row in panel {
+                    let mut functions = basis.functions(row, floor);
+                    for (function, &mean) in functions.iter_mut().zip(&gram.means) {
+                        *function = *function - mean;
+                    }
+                    let functions = self.apply(functions);
+                    let leverage = squared_length(functions);
+                    let square = leverage * leverage;
+                    (squares, cubes) = (squares + square, cubes.plus_product(square, leverage));
+                    for (weighted, function) in weighted.iter_mut().zip(functions) {
+                        *weighted = weighted.plus_product(leverage, function);
+                    }
+                }
+                [squares, cubes, squared_length(weighted)]
+            },
+        )
     }
+}
+
+#[inline(always)]
+fn squared_length<S: Simd>([a, b, c, d]: [Lanes<S>; GROUP]) -> Lanes<S> {
+    (a * a).plus_product(b, b) + (c * c).plus_product(d, d)
 }
 
 /// Adds `weight * vector * vector'` to a lower triangle.
