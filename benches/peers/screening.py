@@ -1,10 +1,10 @@
-"""Times screening against a vectorised NumPy version of the same score, and against the dcor package.
+"""Times screening against two vectorised NumPy versions of the same score, and against the dcor package.
 
     cargo build --release
     OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 python benches/peers/screening.py [LIBRARY]
 
 Everything runs on one thread and on the same data, and the scores must agree. Each time is the least of
-several runs. A peer gets only the first columns where all would take minutes, so times are for one column.
+several runs. A peer gets only the first columns to save time, so times are for one column.
 """
 
 import ctypes
@@ -52,8 +52,29 @@ def osre_scores(library: ctypes.CDLL, statistic: bytes, x: Array, y: Array) -> A
     return scores
 
 
-def numpy_gcps(x: Array, y: Array) -> Array:
-    """GCPS by batched normal equations, in blocks of columns that stay in cache."""
+def numpy_b_splines(x: Array, y: Array) -> Array:
+    """GCPS as the formula reads: B-splines by their recurrence and a batched QR, for blocks of columns."""
+    rows, cols = x.shape
+    y = y - y.mean(axis=0)
+    inverse, scores, width = np.linalg.inv(y.T @ y / rows), [], max(1, NUMPY_BLOCK_ENTRIES // rows)
+    for start in range(0, cols, width):
+        block = x[:, start : start + width].T
+        low, middle, high = np.quantile(block, [0, 0.5, 1], axis=1, keepdims=True)
+        knots, right = [low] * 4 + [middle] + [high] * 4, 1.0 * (block >= middle)
+        functions = [1 - right, right]
+        for degree in (1, 2, 3):
+            ramps = [(block - knots[k]) / (knots[k + degree] - knots[k]) for k in range(4 - degree, 5)]
+            rising = [ramp * function for ramp, function in zip(ramps, functions, strict=True)]
+            falling = [function - part for function, part in zip(functions, rising, strict=True)]
+            functions = [falling[0], *(a + b for a, b in zip(rising, falling[1:], strict=False)), rising[-1]]
+        basis = np.linalg.qr(np.stack(functions, axis=2)).Q
+        phi = ((y.T @ basis) ** 2).sum(axis=2) / rows
+        scores.append(((phi @ inverse) * phi).sum(axis=1))
+    return np.concatenate(scores)
+
+
+def numpy_moments(x: Array, y: Array) -> Array:
+    """GCPS by osre's own short cut, the normal equations of powers about the knot, in blocks that stay in cache."""
     rows, cols = x.shape
     y = y - y.mean(axis=0)
     inverse, scores, width = np.linalg.inv(y.T @ y / rows), [], max(1, NUMPY_BLOCK_ENTRIES // rows)
@@ -90,13 +111,15 @@ def main() -> None:
     print("| Score | Size | Responses | Peer | Peer, us a column | osre, us a column | Ratio |")
     print("|---|---|---|---|---|---|---|")
     for statistic, peer, name, rows, cols, responses, peer_cols in [
-        ("gcps", numpy_gcps, "NumPy", 200, 100_000, 3, 100_000),
-        ("gcps", numpy_gcps, "NumPy", 2_000, 20_000, 3, 20_000),
+        ("gcps", numpy_b_splines, "NumPy, B-splines", 200, 100_000, 3, 10_000),
+        ("gcps", numpy_b_splines, "NumPy, B-splines", 2_000, 20_000, 3, 2_000),
+        ("gcps", numpy_moments, "NumPy, moments", 200, 100_000, 3, 10_000),
+        ("gcps", numpy_moments, "NumPy, moments", 2_000, 20_000, 3, 2_000),
         ("distance", dcor_distance, "dcor", 200, 20_000, 3, 500),
-        ("distance", dcor_distance, "dcor", 2_000, 2_000, 3, 10),
+        ("distance", dcor_distance, "dcor", 2_000, 2_000, 3, 5),
         ("distance", dcor_distance, "dcor", 200, 20_000, 1, 500),
         ("distance", dcor_distance, "dcor", 2_000, 2_000, 1, 200),
-        ("distance", dcor_distance, "dcor", 25_000, 100, 1, 20),
+        ("distance", dcor_distance, "dcor", 25_000, 400, 1, 20),
     ]:
         x, y = random.standard_normal((cols, rows)).T, random.standard_normal((rows, responses))
         ours, found = time_per_column(partial(osre_scores, library, statistic.encode()), x, y, 7)

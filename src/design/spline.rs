@@ -92,7 +92,7 @@ fn count_distinct(values: &[f64], range: (f64, f64), most: usize) -> usize {
 }
 
 /// Swaps a double's bits for an integer that sorts as the double does, or back. Integers sort faster.
-pub(crate) fn sort_key(bits: i64) -> i64 {
+fn sort_key(bits: i64) -> i64 {
     bits ^ ((bits >> 63) as u64 >> 1) as i64
 }
 

@@ -39,17 +39,6 @@ use crate::table::Table;
 ///
 /// The table has a row for each column of `x`, in order, with `column`, `score`, `adjusted_score`,
 /// `df`, `p_value`, `status`, `rank` and `selected`. `x` is read in place, a block at a time.
-///
-/// ```
-/// use osre::{MatrixView, Options, screen_gcps};
-///
-/// let (rows, cols) = (60, 500);
-/// let x: Vec<f64> = (0..rows * cols).map(|i| ((i * i) as f64).sin()).collect();
-/// let y: Vec<f64> = x[7 * rows..8 * rows].iter().map(|x| x * x).collect();
-/// let table = screen_gcps(&MatrixView::column_major(&x, rows, cols)?, &MatrixView::vector(&y), &Options::new())?;
-/// assert_eq!(table.top(1)["column"], [7.0]);
-/// # Ok::<(), osre::Error>(())
-/// ```
 pub fn screen_gcps(x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Table> {
     options.check(Call::Gcps)?;
     screen(x, y, options)
@@ -99,3 +88,8 @@ fn read_column<'a>(x: &MatrixView, column: usize, out: &'a mut Matrix) -> Result
     x.read_columns("x", column..column + 1, out.all_mut())?;
     Ok(out.col_mut(0))
 }
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/screening.md")]
+struct Manual;

@@ -92,6 +92,8 @@ impl Beta {
     pub fn permuted(ranks: [usize; 2], [x, y]: [&Leverages; 2], free: usize, rows: usize) -> Self {
         let ((mean, normal, top), rows) = (Self::normal_moments(ranks, free), rows as f64);
         let extra = x.traces(ranks[0]).extra_variance(&y.traces(ranks[1]), rows);
+        // Given columns mix the rows, so less of a shortfall in variance can be relied on.
+        let extra = extra.max(extra * (free as f64 / (rows - 1.0)).powi(4));
         let variance = (normal + extra).max(0.01 * normal);
         let third = |variance: f64| 2.0 * variance * variance * (top - 2.0 * mean) / (mean * (top - mean) + variance);
         let higher = x.sixth(ranks[0], rows) * y.sixth(ranks[1], rows) + 10.0 * x.skew * y.skew / rows;

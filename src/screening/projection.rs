@@ -60,11 +60,13 @@ impl<'a> Projection<'a> {
     ) -> Result<Self> {
         let (metric, components) = Metric::new(&mut residuals, given.free(), settings, runtime)?;
         let leverages = Leverages::new(components.all().cols(0..metric.tested))?;
-        // Kurtosis counts if it is 3 standard errors from normal, and could move a variance by a tenth.
+        // Kurtosis and skewness count if they are 3 standard errors from normal, and large enough to move a tail.
         let (rows, rank) = (components.rows() as f64, metric.tested as f64);
-        let threshold = (3.0 * (8.0 * rank * (rank + 2.0) / rows).sqrt()).max(0.2 * rank);
+        let (kurtosis, skewness) = (rows * leverages.traces(metric.tested).excess(rows), rows * leverages.skew);
+        let unit = rank * (rank + 2.0) / rows;
         Ok(Self {
-            needs_leverages: rows * leverages.traces(metric.tested).excess(rows).abs() > threshold
+            needs_leverages: kurtosis.abs() > (3.0 * (8.0 * unit).sqrt()).max(0.2 * rank)
+                || skewness > (18.0 * unit).max(0.2 * rank)
                 || (settings.response == Response::Scores && components.rows() < FEW_ROWS),
             variances: residuals.spreads.iter().map(|spread| spread * spread).collect(),
             tails: (0..settings.basis_size).map(|_| OnceLock::new()).collect(),

@@ -162,15 +162,15 @@ fn distance_correlations(x: &Data, y: &Data) -> Vec<f64> {
 
 #[test]
 fn distance_correlation_equals_its_definition() {
-    for (rows, cols) in [(5, 1), (64, 9), (131, 140)] {
+    for (rows, cols) in [(5, 1), (64, 9), (131, 140), (513, 11)] {
         let x = mixed(rows, cols.max(3), 8, 13).columns(0, cols).into_owned();
         let y = responses(&normal(rows, 3, 13), 14).map_with_location(|_, k, value| value * (k + 1) as f64);
         let table = screen(&x, &y, &options!(statistic = "distance", preset = "paper", per_response = 1));
         assert_close(&table["score"], &distance_correlations(&x, &y), 1e-9);
         assert_close(&table["score_3"], &distance_correlations(&x, &y.columns(2, 1).into_owned()), 1e-9);
     }
-    let x = mixed(3001, 3, 8, 15);
-    let y = (normal(3001, 1, 16) + x.columns(0, 1).abs()).map(|value| (10.0 * value).round());
+    let x = mixed(1777, 3, 8, 15);
+    let y = (normal(1777, 1, 16) + x.columns(0, 1).abs()).map(|value| (10.0 * value).round());
     assert_close(
         &screen(&x, &y, &options!(statistic = "distance", response = "raw"))["score"],
         &distance_correlations(&x, &y),

@@ -5,6 +5,7 @@
 //! with the mean and variance of `tr(A B)` over all permutations, and its skewness in large samples.
 
 mod column;
+mod network;
 mod responses;
 
 use self::responses::Distances;
@@ -18,7 +19,7 @@ use crate::design::view::MatrixView;
 use crate::error::Result;
 use crate::numeric::distribution::chi_square_tail;
 use crate::numeric::kernels::apply;
-use crate::numeric::matrix::{Block, Matrix, zeroed};
+use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
 use crate::table::Status;
 
@@ -55,29 +56,23 @@ fn scan_against(x: &MatrixView, responses: Block, given: &Given, runtime: &Runti
     let mut scores = Scores::new(x.cols(), 0)?;
     runtime.for_each_with(
         scores.parts(size),
-        || Ok((Matrix::zeros(rows, size)?, zeroed::<f64>(rows)?)),
-        |(block, sorted), mut part| {
+        || Matrix::zeros(rows, size),
+        |block, mut part| {
             let (columns, count) = (part.columns.clone(), part.columns.len());
             x.read_columns("x", columns.clone(), block.all_mut().cols(0..count))?;
-            let mut spectra = Vec::with_capacity(count);
-            for values in block.all_mut().cols(0..count).columns() {
-                runtime.poll()?;
-                spectra.push(if Scale::standardize(values).is_none() {
-                    Err(Status::Constant)
-                } else if given.basis().cols > 1 && project_out(given.basis(), values) <= DEPENDENT {
-                    Err(Status::NotIdentifiable)
-                } else {
-                    sorted.copy_from_slice(values);
-                    Ok(column::spectrum(sorted))
-                });
-            }
+            let status = |values: &mut [f64]| match Scale::standardize(values) {
+                None => Status::Constant,
+                _ if given.basis().cols > 1 && project_out(given.basis(), values) <= DEPENDENT => {
+                    Status::NotIdentifiable
+                }
+                _ => Status::Ok,
+            };
+            let statuses: Vec<Status> = block.all_mut().cols(0..count).columns().map(status).collect();
             let products = distances.products(block.all().cols(0..count), runtime)?;
-            for ((column, spectrum), product) in columns.zip(spectra).zip(products) {
-                match spectrum {
-                    Ok(spectrum) => {
-                        part.set(column, judge(product, &spectrum, &distances.spectrum, given), |_| f64::NAN)
-                    }
-                    Err(status) => part.flag(column, status),
+            for ((column, status), (product, spectrum)) in columns.zip(statuses).zip(products) {
+                match status {
+                    Status::Ok => part.set(column, judge(product, &spectrum, &distances.spectrum, given), |_| f64::NAN),
+                    _ => part.flag(column, status),
                 }
             }
             Ok(())

@@ -2,11 +2,11 @@
 //!
 //! The rows of B sum to zero and `|a - b| = 2 max(a, b) - a - b`, so `tr(A B)` is twice the sum of
 //! `max(x_i, x_j) B_ij`. B is made a strip at a time, and each strip serves the whole block. A single
-//! long response takes `n log n` steps instead, by partial sums (Huo and Szekely, 2016).
+//! response needs no pass over all pairs: see [`network`].
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Arch, Scalar, Simd, WithSimd};
 
-use super::{Spectrum, column};
+use super::{Spectrum, column, network};
 use crate::error::Result;
 use crate::numeric::kernels::{dot, vectorized};
 use crate::numeric::lanes::Lanes;
@@ -18,8 +18,8 @@ use crate::screening::responses::ascending;
 
 /// The rows of B that are made together.
 const STRIP: usize = 8;
-/// From this many rows on, partial sums are faster than all pairs.
-const LONG: usize = 3000;
+/// From this many rows on, a single response is faster by sorting than by all pairs.
+const LONG: usize = 400;
 /// The rows from which the skewness is estimated.
 const SAMPLE: usize = 256;
 
@@ -27,8 +27,8 @@ pub(super) struct Distances<'a> {
     responses: Block<'a>,
     /// Each row's mean distance less half the grand mean, so that `B_ij` is the distance less two of these.
     offsets: Vec<f64>,
-    /// The rank of each row, if there is one long response.
-    ranks: Option<Vec<usize>>,
+    /// The rows in order of the response, and their terms for [`network::sort_and_sum`], if there is one long one.
+    ordered: Option<(Vec<usize>, Vec<[f64; 2]>)>,
     pub spectrum: Spectrum,
 }
 
@@ -40,14 +40,17 @@ impl<'a> Distances<'a> {
             means.iter_mut().for_each(|mean| *mean -= half);
         };
         if responses.cols == 1 {
-            let (order, mut sorted, mut ranks) = (ascending(responses.col(0))?, zeroed(rows)?, zeroed(rows)?);
-            sorted.copy_from_slice(responses.col(0));
-            let spectrum = column::spectrum(&mut sorted);
-            for (rank, (&row, mean)) in order.iter().zip(column::mean_distances(&sorted)).enumerate() {
-                (offsets[row], ranks[row]) = (mean, rank);
-            }
+            let (values, order, mut sorted) = (responses.col(0), ascending(responses.col(0))?, zeroed(rows)?);
+            sorted.iter_mut().zip(&order).for_each(|(slot, &row)| *slot = values[row]);
+            let mut rank = 0;
+            let spectrum =
+                column::spectra(Scalar, &sorted, |mean| (offsets[order[rank]], rank) = (mean.1, rank + 1))[0];
             centre(&mut offsets);
-            return Ok(Self { responses, offsets, ranks: (rows >= LONG).then_some(ranks), spectrum });
+            let mut terms = zeroed::<[f64; 2]>(rows)?;
+            for (terms, &row) in terms.iter_mut().zip(&order) {
+                *terms = [-values[row] - offsets[row], values[row] - offsets[row]];
+            }
+            return Ok(Self { responses, offsets, ordered: (rows >= LONG).then_some((order, terms)), spectrum });
         }
         runtime.for_each(offsets.chunks_mut(STRIP).enumerate(), |(index, means)| {
             let mut sums = [0.0; STRIP];
@@ -64,43 +67,17 @@ impl<'a> Distances<'a> {
         let squares = squared_distances - 2.0 * count * offset_squares - 2.0 * total * total;
         let traces = Traces { trace: 2.0 * total, squares, diagonal: 4.0 * offset_squares };
         let spectrum = Spectrum { traces, lopsidedness: lopsidedness(responses, &offsets)? };
-        Ok(Self { responses, offsets, ranks: None, spectrum })
+        Ok(Self { responses, offsets, ordered: None, spectrum })
     }
 
     /// How many columns of x to take together.
     pub fn block_width(&self) -> usize {
-        if self.ranks.is_some() { 1 } else { ((1 << 20) / self.responses.rows).clamp(16, 128).next_multiple_of(8) }
+        if self.ordered.is_some() { 8 } else { ((1 << 20) / self.responses.rows).clamp(16, 128).next_multiple_of(8) }
     }
 
-    /// `tr(A B)` for each centred column.
-    pub fn products(&self, block: Block, runtime: &Runtime) -> Result<Vec<f64>> {
-        match &self.ranks {
-            Some(ranks) => block.columns().map(|values| self.by_partial_sums(values, ranks)).collect(),
-            None => Arch::new().dispatch(AllPairs { distances: self, block, runtime }),
-        }
-    }
-
-    /// Visits the rows in order of x, with the count and sum of the responses so far in a Fenwick tree.
-    fn by_partial_sums(&self, values: &[f64], ranks: &[usize]) -> Result<f64> {
-        let (response, mut tree) = (self.responses.col(0), zeroed::<[f64; 2]>(values.len())?);
-        let (mut sum, mut responses_before, mut offsets_before) = (0.0, 0.0, 0.0);
-        for (before, row) in ascending(values)?.into_iter().enumerate() {
-            let (y, offset, before) = (response[row], self.offsets[row], before as f64);
-            let (mut node, mut lower) = (ranks[row], [0.0; 2]);
-            while node > 0 {
-                lower = [lower[0] + tree[node - 1][0], lower[1] + tree[node - 1][1]];
-                node &= node - 1;
-            }
-            let distances = (2.0 * lower[0] - before) * y + responses_before - 2.0 * lower[1];
-            sum += values[row] * (distances - (before + 1.0) * offset - offsets_before);
-            node = ranks[row];
-            while let Some(entry) = tree.get_mut(node) {
-                *entry = [entry[0] + 1.0, entry[1] + y];
-                node |= node + 1;
-            }
-            (responses_before, offsets_before) = (responses_before + y, offsets_before + offset);
-        }
-        Ok(4.0 * sum)
+    /// `tr(A B)` and the spectrum of A for each centred column.
+    pub fn products(&self, block: Block, runtime: &Runtime) -> Result<Vec<(f64, Spectrum)>> {
+        Arch::new().dispatch(Products { distances: self, block, runtime })
     }
 }
 
@@ -141,23 +118,46 @@ fn lopsidedness(responses: Block, offsets: &[f64]) -> Result<f64> {
     Ok(trace_with(&squared) / trace_with(&centred).powf(1.5))
 }
 
-struct AllPairs<'a> {
+struct Products<'a> {
     distances: &'a Distances<'a>,
     block: Block<'a>,
     runtime: &'a Runtime,
 }
 
-impl WithSimd for AllPairs<'_> {
-    type Output = Result<Vec<f64>>;
+impl WithSimd for Products<'_> {
+    type Output = Result<Vec<(f64, Spectrum)>>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (Self { distances, block, runtime }, zero) = (self, Lanes::splat(simd, 0.0));
-        let (rows, width, offsets) = (block.rows, S::F64_LANES, &distances.offsets);
+        let Self { distances, block, runtime } = self;
+        let (rows, width) = (block.rows, S::F64_LANES);
         let mut panels = Matrix::zeros(rows.next_multiple_of(STRIP) * width, block.cols.div_ceil(width))?;
         for (panel, columns) in panels.all_mut().columns().zip(ranges(block.cols, width)) {
             rows_into(|k| block.col(columns.start + k), BlockMut::new(panel, columns.len(), rows, width));
         }
+        let mut totals =
+            if distances.ordered.is_none() { distances.all_pairs(simd, &panels, runtime)? } else { Vec::new() };
+        let (mut spare, mut spectra) = (Matrix::zeros(rows * width, 1)?, Vec::new());
+        for panel in panels.all_mut().columns() {
+            let (panel, sorted) = (&mut S::as_mut_simd_f64s(panel).0[..rows], S::as_mut_simd_f64s(spare.col_mut(0)).0);
+            if let Some((order, terms)) = &distances.ordered {
+                sorted.iter_mut().zip(order).for_each(|(slot, &row)| *slot = panel[row]);
+                totals.push(network::sort_and_sum(simd, sorted, panel, terms, runtime)?);
+            } else {
+                sorted.copy_from_slice(panel);
+                network::sort(simd, sorted);
+            }
+            spectra.extend(column::spectra(simd, sorted, |_| {}));
+        }
+        Ok(totals.iter().flat_map(Lanes::values).copied().zip(spectra).take(block.cols).collect())
+    }
+}
+
+impl Distances<'_> {
+    /// `tr(A B)` for each panel, whose rows are padded to whole strips.
+    #[inline(always)]
+    fn all_pairs<S: Simd>(&self, simd: S, panels: &Matrix, runtime: &Runtime) -> Result<Vec<Lanes<S>>> {
+        let (rows, offsets, zero) = (self.responses.rows, &self.offsets, Lanes::splat(simd, 0.0));
         let (mut strip, mut totals) = (zeroed::<[f64; STRIP]>(rows)?, vec![zero; panels.cols()]);
         for range in ranges(rows, STRIP) {
             runtime.poll()?;
@@ -165,7 +165,7 @@ impl WithSimd for AllPairs<'_> {
             own[..range.len()].copy_from_slice(&offsets[range.clone()]);
             present[..range.len()].fill(1.0);
             for_distances(
-                distances.responses,
+                self.responses,
                 range.start,
                 range.end,
                 #[inline(always)]
@@ -189,6 +189,6 @@ impl WithSimd for AllPairs<'_> {
                 }
             }
         }
-        Ok(totals.iter().flat_map(Lanes::values).copied().take(block.cols).collect())
+        Ok(totals)
     }
 }
