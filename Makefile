@@ -14,10 +14,14 @@ LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
 COMPILE_C = mkdir -p $(@D) && $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@
 C_SOURCES := $(wildcard examples/c/*.[ch] tests/c/*.[ch])
 
-.PHONY: library demo fixtures test test-rust test-c test-install lint lint-rust lint-c generate replicate bench clean
+.PHONY: library install demo fixtures test test-rust test-c test-install lint lint-rust lint-c generate replicate bench clean
 
 library:
 	@$(CARGO) build --release --locked
+
+# Under sudo cargo is seldom on the path, and then this installs what `make` built.
+install: $(if $(shell command -v $(firstword $(CARGO))),library)
+	CC="$(CC)" sh packaging/install.sh "$(RELEASE)" "$(DESTDIR)$(PREFIX)"
 
 # The path goes through the environment, so that it may hold any character.
 demo: export DEMO_FILE := $(value DATA)
@@ -44,6 +48,7 @@ test-rust:
 
 test-c: build/demo fixtures
 	@sh tests/c/demo.sh
+	@sh tests/c/pages.sh c $(CC) -std=c99 $(WARNINGS) -Iinclude -- $(LINK)
 
 lint: lint-rust lint-c
 
