@@ -14,7 +14,7 @@ LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
 COMPILE_C = mkdir -p $(@D) && $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@
 C_SOURCES := $(wildcard examples/c/*.[ch] tests/c/*.[ch])
 
-.PHONY: library install demo fixtures test test-rust test-c test-install lint lint-rust lint-c generate replicate bench clean
+.PHONY: library install demo fixtures test test-rust test-c test-guest test-install lint lint-rust lint-c generate replicate bench clean
 
 library:
 	@$(CARGO) build --release --locked
@@ -35,20 +35,33 @@ build/%: examples/c/%.c include/osre.h | library
 	@$(COMPILE_C) $(LINK)
 
 build/tests/%: tests/c/%.c $(wildcard tests/c/*.h) include/osre.h | library
-	@$(COMPILE_C) $(LINK)
+	@$(COMPILE_C) $(LINK) -pthread -ldl
+
+build/tests/unload: LINK := -lm
 
 # The results that every binding must reproduce; tests/c/fixtures.c lists the cases.
 fixtures: build/tests/fixtures
 	@mkdir -p build/fixtures && cd build/fixtures && ../tests/fixtures
 
-test: test-rust test-c
+test: test-rust test-c test-guest
 
 test-rust:
 	$(CARGO) test --locked
 
-test-c: build/demo fixtures
+test-c: build/demo fixtures build/tests/sequences build/tests/cancel
 	@sh tests/c/demo.sh
+	@sh tests/c/memcheck.sh 0 build/tests/cancel
 	@sh tests/c/pages.sh c $(CC) -std=c99 $(WARNINGS) -Iinclude -- $(LINK)
+
+# How the library behaves in its host's process. These tests reach into the GNU C library.
+ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null),)
+test-guest: $(addprefix build/tests/,threads unload memory_cap)
+	@build/tests/threads
+	@build/tests/unload "$(RELEASE)/libosre.so"
+else
+test-guest:
+	@echo "SKIPPED: the tests of threads, unloading and memory caps, which need the GNU C library"
+endif
 
 lint: lint-rust lint-c
 

@@ -2,6 +2,7 @@
 # Runs the demo on one table saved in many ways, and on files that it must refuse.
 set -eu
 demo=$PWD/build/demo
+memcheck=$PWD/tests/c/memcheck.sh
 shared=$PWD/../shared/data
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -73,6 +74,12 @@ head -n 1 clean.csv | refused 'no rows'
 { printf 'y,dose,\342ge,treated\n'; sed 1d clean.csv; } | refused 'UTF-8'
 printf '\377\376y\000' | refused 'UTF-16'
 refused 'is empty' </dev/null
+
+sed '3s/41/NA/' clean.csv >missing.csv
+sed '5s/52/"52/' clean.csv >unclosed.csv
+head -n 3 clean.csv >short.csv
+sh "$memcheck" 0 "$demo" clean.csv
+for file in missing.csv unclosed.csv short.csv absent.csv; do sh "$memcheck" 1 "$demo" $file; done
 
 "$demo" >output
 test "$(sed -n '4,8p' output | awk '$2 != 0' | wc -l)" -eq 5 || fail "the true effects are not on top"
