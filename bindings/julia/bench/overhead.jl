@@ -25,11 +25,13 @@ bare_screen(X::Lent, y::Lent, options::Pointer)::Nothing = OSRE.free_table(bare_
 bound_fit(X::AbstractMatrix, y::Vector)::Nothing = finalize(fit_linear(X, y; threads = 1).handle)
 bound_screen(X::AbstractMatrix, y::Vector)::NamedTuple = screen_gcps(X, y; threads = 1)
 
-"The least time of each call in milliseconds, taking turns for five seconds."
+cpu_milliseconds()::Float64 = @ccall(clock()::Clong) / 1000
+
+"The least CPU time of each call in milliseconds, taking turns for five seconds."
 function least_times(calls::Function...)::Vector{Float64}
     least, start, rounds = fill(Inf, length(calls)), time(), 0
-    while (rounds += 1) <= 7 || time() - start < 5
-        least = min.(least, [1000 * @elapsed(call()) for call in calls])
+    while (rounds += 1) <= 15 || time() - start < 5
+        least = min.(least, [(before = cpu_milliseconds(); call(); cpu_milliseconds() - before) for call in calls])
     end
     return least
 end

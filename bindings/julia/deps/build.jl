@@ -16,7 +16,7 @@ function matching_tree(repo::LibGit2.GitRepo, revision::String, hash::LibGit2.Gi
     found === nothing && return nothing
     walker = LibGit2.GitRevWalker(repo)
     sort!(walker; by = LibGit2.Consts.SORT_TOPOLOGICAL)
-    push!(walker, LibGit2.GitHash(LibGit2.peel(LibGit2.GitCommit, first(found))))
+    LibGit2.push!(walker, LibGit2.GitHash(LibGit2.peel(LibGit2.GitCommit, first(found))))
     for commit in walker
         tree = LibGit2.peel(LibGit2.GitTree, LibGit2.GitCommit(repo, commit))
         haskey(tree, SUBDIR) && LibGit2.GitHash(tree[SUBDIR]) == hash && return tree
