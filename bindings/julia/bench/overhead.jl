@@ -25,15 +25,21 @@ bare_screen(X::Lent, y::Lent, options::Pointer)::Nothing = OSRE.free_table(bare_
 bound_fit(X::AbstractMatrix, y::Vector)::Nothing = finalize(fit_linear(X, y; threads = 1).handle)
 bound_screen(X::AbstractMatrix, y::Vector)::NamedTuple = screen_gcps(X, y; threads = 1)
 
-cpu_milliseconds()::Float64 = @ccall(clock()::Clong) / 1000
+function cpu_milliseconds(call::Function)::Float64
+    before = @ccall clock()::Clong
+    call()
+    return (@ccall(clock()::Clong) - before) / 1000
+end
 
-"The least CPU time of each call in milliseconds, taking turns for five seconds."
-function least_times(calls::Function...)::Vector{Float64}
-    least, start, rounds = fill(Inf, length(calls)), time(), 0
-    while (rounds += 1) <= 15 || time() - start < 5
-        least = min.(least, [(before = cpu_milliseconds(); call(); cpu_milliseconds() - before) for call in calls])
+"The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare."
+function compare(bare::Function, bound::Function)::NTuple{2, Float64}
+    bases, extras, start = Float64[], Float64[], time()
+    while length(bases) < 15 || time() - start < 10
+        a, b, c, d = cpu_milliseconds.((bare, bound, bound, bare))
+        push!(bases, (a + d) / 2)
+        push!(extras, (b + c - a - d) / 2)
     end
-    return least
+    return map(times -> sort!(times)[cld(end, 2)], (bases, extras))
 end
 
 options = @ccall library.osre_options_new()::Pointer
@@ -52,9 +58,9 @@ for (name, bare, bound, rows, cols, is_view) in [
     X, y = simulate(rows, cols)
     X = is_view ? view(permutedims(X)', rows:-1:1, :) : X
     lent = Lent(X), Lent(y)
-    c, julia = least_times(() -> bare(lent..., options), () -> bound(X, y))
+    c, extra = compare(() -> bare(lent..., options), () -> bound(X, y))
     share = @allocated(bound(X, y)) / (8 * length(X))
     @printf("| `%s` | %d x %d%s | %.3f | %.3f | %.3f | %.1f%% | %.3f |\n",
-        name, rows, cols, is_view ? ", a view" : "", c, julia, julia - c, 100 * (julia / c - 1), share)
+        name, rows, cols, is_view ? ", a view" : "", c, c + extra, extra, 100 * extra / c, share)
 end
 @printf("\nSIGINT stopped a fit in %.2f s.\n", first(interrupt_child("fit_linear(X, y; options...)")))

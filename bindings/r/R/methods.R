@@ -1,0 +1,49 @@
+# The generics of stats for a model.
+
+coef.osre_model <- function(object, ...) {
+  stats::setNames(object$table$estimate, column_names(object$layout, object$table$column))
+}
+
+confint.osre_model <- function(object, parm, level = 0.95, ...) {
+  chkDots(...)
+  table <- coef_table(object, level)
+  if (!missing(parm)) table <- table[match(reported(object, parm), table$column), ]
+  percent <- paste(format(100 * c(1 - level, 1 + level) / 2, trim = TRUE, scientific = FALSE, digits = 3), "%")
+  matrix(c(table$lower, table$upper), ncol = 2, dimnames = list(column_names(object$layout, table$column), percent))
+}
+
+vcov.osre_model <- function(object, parm, ...) {
+  columns <- if (missing(parm)) object$table$column else reported(object, parm)
+  covariance <- checked(.Call(c_covariance, live(object), columns - 1L), object$layout$names)$covariance
+  names <- column_names(object$layout, columns)
+  matrix(covariance, length(columns), dimnames = list(names, names))
+}
+
+# The columns of x that `parm` picks. As in stats, numbers and masks index `coef(model)`.
+reported <- function(model, parm) {
+  columns <- model$table$column
+  if (!is.character(parm)) {
+    return(columns[picked("parm", parm, list(count = length(columns)))])
+  }
+  wanted <- picked("parm", parm, model$layout)
+  absent <- setdiff(wanted, columns)
+  if (length(absent) > 0) {
+    refuse("parm", "is not among the fit's `targets`", column = absent[1], names = model$layout$names)
+  }
+  wanted
+}
+
+nobs.osre_model <- function(object, ...) as.integer(object$diagnostics$rows)
+
+predict.osre_model <- function(object, newdata, type = c("response", "link"), interval = c("none", "confidence"),
+                               level = 0.95, ...) {
+  chkDots(...)
+  is_link <- match.arg(type) == "link"
+  if (missing(newdata)) refuse("newdata", "is needed, since a model does not keep its rows in R")
+  if (match.arg(interval) == "confidence") {
+    columns <- if (is_link) c("estimate", "lower", "upper") else c("mean", "mean_lower", "mean_upper")
+    return(as.matrix(stats::setNames(mean_response(object, newdata, level)[columns], c("fit", "lwr", "upr"))))
+  }
+  table <- answer(object, .Call(c_predict, live(object), new_rows(newdata, object$layout)))
+  if (is_link) table$linear_predictor else table$prediction
+}

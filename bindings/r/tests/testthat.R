@@ -1,0 +1,4 @@
+library(testthat)
+library(osre)
+
+test_check("osre", reporter = c("summary", "fail"))

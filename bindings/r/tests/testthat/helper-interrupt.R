@@ -1,0 +1,19 @@
+# Sends SIGINT to a forked child that is in a fit of many minutes. Gives the seconds until the child caught the
+# interrupt, and the coefficients of a small fit that it made afterwards.
+interrupt_child <- function() {
+  x <- matrix(rnorm(400 * 6000), 400)
+  y <- x[, 1] + rnorm(400)
+  started <- tempfile()
+  child <- parallel::mcparallel({
+    caught <- tryCatch(file.create(started) && is.null(fit_linear(x, y, preset = "paper")), interrupt = function(e) {
+      Sys.time()
+    })
+    list(caught = caught, after = coef(fit_linear(x[, 1:3], y)))
+  })
+  while (!file.exists(started)) Sys.sleep(0.05)
+  Sys.sleep(1)
+  sent <- Sys.time()
+  tools::pskill(child$pid, tools::SIGINT)
+  outcome <- parallel::mccollect(child)[[1]]
+  list(caught = outcome$caught, seconds = as.numeric(outcome$caught) - as.numeric(sent), after = outcome$after)
+}
