@@ -175,7 +175,7 @@ impl Spline {
         let (inner, (low, high)) = (&self.knots[DEGREE + 1..self.knots.len() - DEGREE - 1], self.range);
         for (row, &x) in values.iter().enumerate() {
             let (x, inside) = (x / 2.0, x.clamp(low, high) / 2.0);
-            let first = inner.partition_point(|&knot| knot <= inside);
+            let first = inner.iter().filter(|&&knot| knot <= inside).count();
             let (knots, reciprocals) =
                 (&self.knots[first + 1..][..2 * DEGREE], &self.reciprocals[first + 1..][..DEGREE]);
             let mut functions = [1.0, 0.0, 0.0, 0.0];

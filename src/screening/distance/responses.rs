@@ -19,7 +19,7 @@ use crate::screening::responses::ascending;
 /// The rows of B that are made together.
 const STRIP: usize = 8;
 /// From this many rows on, a single response is faster by sorting than by all pairs.
-const LONG: usize = 400;
+const LONG: usize = 256;
 /// The rows from which the skewness is estimated.
 const SAMPLE: usize = 256;
 
@@ -142,7 +142,7 @@ impl WithSimd for Products<'_> {
             let (panel, sorted) = (&mut S::as_mut_simd_f64s(panel).0[..rows], S::as_mut_simd_f64s(spare.col_mut(0)).0);
             if let Some((order, terms)) = &distances.ordered {
                 sorted.iter_mut().zip(order).for_each(|(slot, &row)| *slot = panel[row]);
-                totals.push(network::sort_and_sum(simd, sorted, panel, terms, runtime)?);
+                totals.push(network::sort_and_sum(simd, sorted, terms, runtime)?);
             } else {
                 sorted.copy_from_slice(panel);
                 network::sort(simd, sorted);
