@@ -70,7 +70,7 @@ impl Chooser<'_> {
         let basis = |term: usize, size: usize| Basis::new(self.linear.x.col(term), size, self.knots, runtime);
         let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
         let probe = ladder[ladder.len().min(4) - 1];
-        let bars: Vec<f64> = (0..probe).map(|width| bar(loss, bases.len().max(100), width.max(1))).collect();
+        let bars: Vec<f64> = (0..probe).map(|width| bar(bases.len().max(100), width.max(1))).collect();
         let clear = runtime.map(ranges(bases.len(), 16), |terms| {
             let mut clear = Vec::new();
             for term in terms {
@@ -100,7 +100,7 @@ impl Chooser<'_> {
                 let best = self.best_step(&fit, &intercept, term, &ladder, &residual)?;
                 *fitted = best.1;
                 add_scaled(&mut residual, -1.0, fitted);
-                let steps = &ladder[..ladder.len().min(best.0 + 1 + 1)];
+                let steps = &ladder[..ladder.len().min(best.0 + 2)];
                 if let Some(&size) = steps[1..].iter().rfind(|&&size| last_pass && size - ladder[0] <= room) {
                     room -= size - ladder[0];
                     (bases[term], tried[term]) = (basis(term, size)?.or(bases[term].take()), ladder.len());

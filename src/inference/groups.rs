@@ -99,9 +99,9 @@ impl<'a> GroupTester<'a> {
         let columns = components.columns().filter(|component| dot(component, component) > 0.5);
         let nodes: Vec<Node> =
             columns.map(|column| Node { target: Block::vector(column), barred: terms.to_vec() }).collect();
-        let mut residuals = self.nodewise.residuals(&nodes, Rule::careful(group.rows))?;
+        let mut residuals = self.nodewise.residuals(&nodes, Rule::Careful)?;
         for (column, _) in
-            residuals.matrix.all_mut().columns().zip(&residuals.status).filter(|(_, s)| **s != Status::Ok)
+            residuals.matrix.all_mut().columns().zip(&residuals.ends).filter(|(_, end)| end.status != Status::Ok)
         {
             column.fill(0.0);
         }

@@ -8,6 +8,7 @@ use super::strong_set::Stepwise;
 use super::variance::Noise;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
+use crate::numeric::kernels::dot;
 use crate::solver::loss::Loss;
 use crate::solver::penalized::{Penalized, Sparse};
 use crate::solver::space::{Growth, Penalty, spreads};
@@ -25,6 +26,8 @@ pub(crate) struct Initial {
     pub penalty: f64,
     /// The design columns that the reference fit uses beyond its unpenalized ones.
     pub selected: usize,
+    /// How much larger a binary model's coefficients may be than this fit makes them look.
+    pub attenuation: f64,
     pub converged: bool,
 }
 
@@ -53,23 +56,34 @@ impl Initial {
                 coefficients,
                 penalty: 0.0,
                 selected: 0,
+                attenuation: 1.0,
             });
         }
         let start = if recipe.paper { unpenalized(problem, recipe)? } else { strong_fit(problem, recipe)? };
         let sparse = if recipe.paper || recipe.penalty.is_some() {
             tuned_lasso(problem, recipe, start.clone())?
         } else {
-            quantile_lasso(problem, recipe, start.clone(), 1.0)?
+            quantile_lasso(problem, recipe, start.clone())?
         };
         Ok(Self {
             coefficients: sparse.coefficients(),
             penalty: sparse.lasso.threshold(),
             selected: if recipe.paper { sparse.lasso.size() } else { 0 },
+            attenuation: if recipe.paper { 1.0 } else { attenuation(problem.loss, &start, &sparse.refit) },
             converged: sparse.converged && start.converged,
             reference: if recipe.paper { sparse.refit.clone() } else { start },
             fit: sparse.refit,
         })
     }
+}
+
+/// Signal left out of a binary model joins the latent noise, and shrinks all coefficients by the root of
+/// the ratio of the two variances. The deviance that the lasso gains on the strong set measures that signal.
+/// Chance alone gains about 5, and the penalty hides about three quarters of what a weak term would gain.
+fn attenuation(loss: Loss, strong: &Refit, lasso: &Refit) -> f64 {
+    let (Loss::Binary(link), Some(root)) = (loss, &strong.span.root) else { return 1.0 };
+    let omitted = 4.0 * (strong.deviance - lasso.deviance - 5.0).max(0.0) / dot(root, root);
+    (1.0 + omitted / link.latent_variance()).sqrt()
 }
 
 /// Every term without a penalty. Firth's correction is left out when it would make no difference.
@@ -94,7 +108,7 @@ fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
 /// The unpenalized fit of the strong set.
 pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
     let start = unpenalized(problem, recipe)?;
-    let mut norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.norms();
+    let mut norms = quantile_lasso(problem, recipe, start.clone())?.lasso.norms();
     norms.sort_by(|a, b| b.1.total_cmp(&a.1));
     let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
     let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(&start, &terms)?;
@@ -111,11 +125,11 @@ fn factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>) -> Result<V
 }
 
 /// The lasso on top of `start` at the quantile level of Sun and Zhang (2013), which needs no tuning.
-fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, scale: f64) -> Result<Sparse> {
+fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Sparse> {
     let terms = problem.design.terms.len() as f64;
     let step =
         |level: f64, _| level.midpoint(normal_quantile(((level.powi(4) + 2.0 * level * level) / terms).min(0.99)));
-    let level = scale * (0..60).fold(0.1, step).max(0.5) * std::f64::consts::SQRT_2;
+    let level = (0..60).fold(0.1, step).max(0.5) * std::f64::consts::SQRT_2;
     let (factors, count) = (factors(&problem, recipe, start.span.root.as_deref())?, start.df());
     let penalized = Penalized { problem, factors: &factors, growth: Growth::Quantile(level), count };
     let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(level / count.sqrt());

@@ -4,7 +4,7 @@ use super::recipe::Recipe;
 use crate::design::terms::Design;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
-use crate::numeric::kernels::{dot, gemm};
+use crate::numeric::kernels::{dot, gemm, sum_of};
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
 use crate::runtime::Runtime;
 use crate::solver::lasso::{Lasso, largest_penalties, solve};
@@ -17,8 +17,10 @@ use crate::table::Status;
 /// How the nodewise penalty is set.
 #[derive(Clone, Copy)]
 pub(crate) enum Rule<'a> {
-    /// The square-root lasso, at the level that this many unrelated columns pass by chance.
-    Chance(f64),
+    /// The square-root lasso, at a level that a few unrelated columns pass by chance.
+    Bulk,
+    /// The same at a level that ten times as many pass, for a few fits that must leak less.
+    Careful,
     Fixed(f64),
     /// A 64th of the cross-validated penalty, given each row's fold.
     CrossValidated(&'a [usize]),
@@ -29,21 +31,11 @@ pub(crate) enum Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    /// The level for all terms. Chance columns add variance and remove no bias, so their number stops growing.
-    pub fn bulk(rows: usize) -> Self {
-        Self::Chance(0.1 * rows.min(200) as f64)
-    }
-
-    /// The lower level for the few terms that look significant.
-    pub fn careful(rows: usize) -> Self {
-        Self::Chance(rows.min(200) as f64)
-    }
-
     pub fn of(recipe: &'a Recipe, design: &Design, folds: &'a [usize]) -> Self {
         match (&recipe.precision, recipe.node_penalty) {
             (Some(precision), _) => Self::Known(precision),
             (_, Some(penalty)) => Self::Fixed(penalty),
-            _ if !recipe.paper => Self::bulk(design.rows()),
+            _ if !recipe.paper => Self::Bulk,
             _ if design.is_scalar() => Self::CrossValidated(folds),
             _ => Self::Adaptive,
         }
@@ -59,9 +51,16 @@ pub(crate) struct Node<'a> {
 /// The whitened residuals of nodes, side by side, and how each fit ended.
 pub(crate) struct Residuals {
     pub matrix: Matrix,
-    pub status: Vec<Status>,
-    /// The threshold of each node's lasso.
-    pub penalties: Vec<f64>,
+    pub ends: Vec<End>,
+}
+
+#[derive(Clone)]
+pub(crate) struct End {
+    pub status: Status,
+    /// The lasso's threshold.
+    pub penalty: f64,
+    /// The design columns that explain the node, closest first, if it is one column.
+    pub neighbours: Vec<u32>,
 }
 
 /// The nodewise problem under given row weights.
@@ -69,7 +68,9 @@ pub(crate) struct Nodewise<'a> {
     design: &'a Design,
     span: Span,
     /// Each term's weighted root mean square.
-    pub spreads: Vec<f64>,
+    spreads: Vec<f64>,
+    /// Kish's effective sample size, which sets how large chance correlations are.
+    effective_rows: f64,
     runtime: &'a Runtime,
 }
 
@@ -77,7 +78,9 @@ impl<'a> Nodewise<'a> {
     pub fn new(design: &'a Design, root: Option<&[f64]>, runtime: &'a Runtime) -> Result<Self> {
         let span =
             root.map_or(Ok(Span::default()), |root| Span::new(design, Some(root.to_vec()), Vec::new(), runtime))?;
-        Ok(Self { design, span, spreads: spreads(design, root, runtime)?, runtime })
+        let effective_rows =
+            root.map_or(design.rows() as f64, |root| dot(root, root).powi(2) / sum_of(root, |root| root.powi(4)));
+        Ok(Self { design, span, effective_rows, spreads: spreads(design, root, runtime)?, runtime })
     }
 
     /// Each of `terms` on all other terms.
@@ -90,10 +93,13 @@ impl<'a> Nodewise<'a> {
         let (design, rows) = (self.design, self.design.rows());
         let mut matrix = Matrix::zeros(rows, nodes.iter().map(|node| node.target.cols).sum())?;
         if nodes.is_empty() {
-            return Ok(Residuals { matrix, status: Vec::new(), penalties: Vec::new() });
+            return Ok(Residuals { matrix, ends: Vec::new() });
         }
-        let level = |chance: f64| normal_quantile((chance / (2.0 * design.x.cols() as f64)).min(0.4));
-        let growth = if let Rule::Chance(chance) = rule { Growth::Quantile(level(chance)) } else { Growth::Root };
+        // A twentieth as many columns as there are rows pass by chance. They add variance and remove no bias,
+        // so their number stops growing at 200 rows.
+        let chance = self.effective_rows.min(200.0) * if let Rule::Careful = rule { 0.5 } else { 0.05 };
+        let level = normal_quantile((chance / (2.0 * design.x.cols() as f64)).min(0.4));
+        let growth = if let Rule::Bulk | Rule::Careful = rule { Growth::Quantile(level) } else { Growth::Root };
         let space = Space::new(design, &self.span, rows as f64, (self.spreads.clone(), growth), self.runtime)?;
         let weights: Option<Vec<f64>> =
             self.span.root.as_ref().map(|root| root.iter().map(|root| root * root).collect());
@@ -115,8 +121,8 @@ impl<'a> Nodewise<'a> {
         let ends = self.runtime.map(batches.zip(blocks), |(nodes, out)| {
             let fits = match rule {
                 Rule::Known(precision) => return self.known(nodes, precision, out),
-                Rule::Chance(chance) => {
-                    solved(&space, nodes, |_| Penalty::Scaled(level(chance) / (rows as f64).sqrt()))?
+                Rule::Bulk | Rule::Careful => {
+                    solved(&space, nodes, |_| Penalty::Scaled(level / self.effective_rows.sqrt()))?
                 }
                 Rule::Fixed(penalty) => {
                     solved(&space, nodes, |node| Penalty::Fixed(penalty * self.spreads[node.barred[0]]))?
@@ -136,19 +142,29 @@ impl<'a> Nodewise<'a> {
                     _ if own.iter().all(|fit| fit.converged) => Status::Ok,
                     _ => Status::NotConverged,
                 };
-                (status, own[0].threshold())
+                let (columns, coefficients) = own[0].coefficients(0);
+                let mut used: Vec<_> = columns
+                    .iter()
+                    .zip(coefficients)
+                    .filter(|(_, value)| **value != 0.0 && node.target.cols == 1)
+                    .collect();
+                used.sort_unstable_by_key(|(_, value)| !value.abs().to_bits());
+                End {
+                    status,
+                    penalty: own[0].threshold(),
+                    neighbours: used.iter().map(|&(&column, _)| column as u32).collect(),
+                }
             };
             Ok(nodes.iter().map(end).collect())
         })?;
-        let (status, penalties) = ends.into_iter().flatten().unzip();
-        Ok(Residuals { matrix, status, penalties })
+        Ok(Residuals { matrix, ends: ends.into_iter().flatten().collect() })
     }
 
     /// Nodes to a task: enough to share the cost of reading the design, and few enough for all threads and for memory.
     fn batch(&self, nodes: usize, columns: usize, rule: Rule) -> usize {
         let (rows, width) = (self.design.rows(), columns.div_ceil(nodes));
         let most = match rule {
-            Rule::Chance(_) | Rule::Known(_) => 256,
+            Rule::Bulk | Rule::Careful | Rule::Known(_) => 256,
             // At a small penalty each fit keeps a square matrix as large as the rank.
             _ => ((1 << 22) / rows.min(self.design.x.cols()).pow(2)).min(64),
         };
@@ -157,11 +173,11 @@ impl<'a> Nodewise<'a> {
         (most.min((1 << 20) / rows) / width).min(shared).max(1)
     }
 
-    fn known(&self, nodes: &[Node], precision: &Matrix, mut out: BlockMut) -> Result<Vec<(Status, f64)>> {
+    fn known(&self, nodes: &[Node], precision: &Matrix, mut out: BlockMut) -> Result<Vec<End>> {
         let own = Matrix::from_columns(precision.rows(), nodes.iter().map(|node| precision.col(node.barred[0])))?;
         gemm(1.0, self.design.x.all(), own.all(), 0.0, out.reborrow());
         out.columns().for_each(|column| self.span.whiten(column));
-        Ok(vec![(Status::Ok, 0.0); nodes.len()])
+        Ok(vec![End { status: Status::Ok, penalty: 0.0, neighbours: Vec::new() }; nodes.len()])
     }
 
     fn cross_validated(&self, space: &Space, nodes: &[Node], folds: &[Fold], spans: &[Span]) -> Result<Vec<Lasso>> {

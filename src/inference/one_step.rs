@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::directions::Orthogonalizer;
 use super::initial::{Initial, has_plenty_of_rows};
-use super::nodewise::{Nodewise, Residuals, Rule};
+use super::leak::Leaks;
+use super::nodewise::{End, Nodewise, Residuals, Rule};
 use super::recipe::Recipe;
 use super::variance::{Noise, Test};
 use crate::design::terms::{Design, columns_per_task};
 use crate::error::Result;
-use crate::numeric::kernels::{apply_with, combine, dot};
+use crate::numeric::kernels::{apply, combine, dot};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::{Runtime, ranges};
 use crate::solver::loss::Loss;
@@ -22,8 +23,9 @@ pub(crate) struct Finding {
     pub status: Status,
     /// The term's first column among the directions.
     first: usize,
-    /// The variance of a linear term's estimate.
+    /// The variance of a linear term's estimate, and the part of it that allows for leaks.
     pub variance: f64,
+    pub allowance: f64,
     pub test: Test,
     pub p_value: f64,
     pub node_penalty: f64,
@@ -85,6 +87,13 @@ impl Inference {
         (dot(loadings, &self.estimates), direction)
     }
 
+    /// The allowance for leaks in a combination of design columns, whose leaks are taken to be unrelated.
+    pub fn allowance(&self, design: &Design, loadings: &[f64]) -> f64 {
+        let findings =
+            design.terms.iter().zip(&self.findings).filter_map(|(term, finding)| Some((term, finding.as_ref()?)));
+        findings.map(|(term, finding)| finding.allowance * loadings[term.columns.start].powi(2)).sum()
+    }
+
     /// The directions of several target terms, side by side.
     pub fn directions(&self, design: &Design, terms: &[usize]) -> Result<Matrix> {
         let columns: Vec<&[f64]> = terms.iter().flat_map(|&term| self.direction(design, term).columns()).collect();
@@ -103,117 +112,88 @@ impl Inference {
             None => Arc::new(self.initial.fit.span.dual(runtime)?),
         };
         self.findings = design.terms.iter().map(|term| Some(Finding::new(term.columns.start + 1))).collect();
-        self.conclude(design, &self.initial.fit.terms.clone(), runtime)
+        self.conclude(design, &self.initial.fit.terms.clone(), None, runtime)
     }
 
     fn nodewise(&mut self, problem: Problem, recipe: &Recipe, earlier: Option<&Self>) -> Result<()> {
         let Problem { design, runtime, .. } = problem;
-        let strong = self.initial.fit.span.clone();
-        let folds = if recipe.paper { recipe.fold_of_rows(problem.response) } else { Vec::new() };
-        let (nodewise, rule) =
-            (Nodewise::new(design, strong.root.as_deref(), runtime)?, Rule::of(recipe, design, &folds));
         let residuals = match earlier.and_then(|earlier| earlier.residuals.clone()) {
             Some(residuals) => residuals,
-            None => Arc::new(nodewise.of_terms(&recipe.targets, rule)?),
+            None => {
+                let folds = if recipe.paper { recipe.fold_of_rows(problem.response) } else { Vec::new() };
+                let nodewise = Nodewise::new(design, self.initial.fit.span.root.as_deref(), runtime)?;
+                Arc::new(nodewise.of_terms(&recipe.targets, Rule::of(recipe, design, &folds))?)
+            }
         };
         let mut first = 0;
-        for &term in &recipe.targets {
-            self.findings[term] = Some(Finding::new(first));
+        for (&term, end) in recipe.targets.iter().zip(&residuals.ends) {
+            self.findings[term] =
+                Some(Finding { status: end.status, node_penalty: end.penalty, ..Finding::new(first) });
             first += design.columns(term).len();
         }
         runtime.stage("estimates")?;
-        self.directions = Arc::new(Matrix::zeros(design.rows(), first)?);
-        if recipe.paper && recipe.precision.is_some() && recipe.unpenalized.is_empty() {
+        self.directions = Arc::new(if recipe.paper && recipe.precision.is_some() && recipe.unpenalized.is_empty() {
             // As published, the direction is X Omega / n with no normalization.
-            let (directions, scale) =
-                (Arc::get_mut(&mut self.directions).expect("just made"), (design.rows() as f64).recip());
+            let mut directions = Matrix::from_columns(design.rows(), residuals.matrix.columns())?;
+            directions.all_mut().columns().for_each(|column| apply(column, |value| value / design.rows() as f64));
             directions
-                .all_mut()
-                .columns()
-                .zip(residuals.matrix.columns())
-                .for_each(|(to, from)| apply_with(to, from, |_, z| z * scale));
         } else {
-            self.direct(design, &recipe.targets, &residuals, runtime)?;
-        }
-        self.conclude(design, &recipe.targets, runtime)?;
-
-        // A neighbour of a true predictor can borrow its effect. The few terms that look significant and
-        // have neighbours get a lower nodewise penalty, and so less bias.
-        if let Rule::Chance(_) = rule {
-            let is_notable = |&term: &usize| {
-                let (finding, direction) = (self.findings[term].expect("a target"), self.direction(design, term));
-                let inflation = || {
-                    let square: f64 = direction.columns().map(|column| dot(column, column)).sum();
-                    square * design.rows() as f64 * nodewise.spreads[term].powi(2) / direction.cols as f64
-                };
-                let stands_out = match direction.cols {
-                    1 => finding.test.f > 9.0,
-                    _ => finding.p_value < 0.0027,
-                };
-                finding.status == Status::Ok
-                    && (stands_out || self.initial.fit.terms.contains(&term))
-                    && inflation() > 2.0
-            };
-            let notable: Vec<usize> = recipe.targets.iter().copied().filter(is_notable).collect();
-            self.direct(design, &notable, &nodewise.of_terms(&notable, Rule::careful(design.rows()))?, runtime)?;
-            self.conclude(design, &notable, runtime)?;
-        }
+            self.direct(design, &recipe.targets, &residuals, runtime)?
+        });
+        self.conclude(design, &recipe.targets, (!recipe.paper).then_some(&residuals.ends), runtime)?;
         self.residuals = (problem.loss == Loss::Squared && design.is_scalar()).then_some(residuals);
         Ok(())
     }
 
     /// Turns the nodewise residuals of `terms` into their directions.
-    fn direct(&mut self, design: &Design, terms: &[usize], residuals: &Residuals, runtime: &Runtime) -> Result<()> {
+    fn direct(&mut self, design: &Design, terms: &[usize], residuals: &Residuals, runtime: &Runtime) -> Result<Matrix> {
         let orthogonalizer = Orthogonalizer::new(design, &self.initial.fit.span, runtime)?;
-        let mut rest = Arc::get_mut(&mut self.directions).expect("not shared before the fit ends").all_mut();
-        let (mut passed, mut read, mut jobs) = (0, 0, Vec::with_capacity(terms.len()));
-        for (&term, &status) in terms.iter().zip(&residuals.status) {
-            let (first, width) = (self.findings[term].expect("a target").first, design.columns(term).len());
-            let out;
-            (out, rest) = rest.split(first - passed).1.split(width);
-            jobs.push((term, status, residuals.matrix.all().cols(read..read + width), out));
-            (passed, read) = (first + width, read + width);
-        }
+        let mut directions = Matrix::zeros(design.rows(), residuals.matrix.cols())?;
+        let blocks = directions.all_mut().chunks(terms.iter().map(|&term| design.columns(term).len()));
+        let findings = self.findings.iter_mut().flatten();
+        let mut jobs: Vec<_> = terms.iter().zip(findings).zip(blocks).collect();
         runtime.for_each(jobs.chunks_mut(columns_per_task(design.rows())), |jobs| {
             let mut buffer = Vec::new();
-            for (term, status, residual, out) in jobs {
-                if *status != Status::Ok {
-                    out.reborrow().columns().for_each(|column| column.fill(0.0));
-                } else if !orthogonalizer.direct(*term, *residual, out.reborrow(), &mut buffer)? {
-                    *status = Status::NotIdentifiable;
+            for ((term, finding), out) in jobs.iter_mut().filter(|((_, finding), _)| finding.status == Status::Ok) {
+                let residual = residuals.matrix.all().cols(finding.first..finding.first + out.cols);
+                if !orthogonalizer.direct(**term, residual, out.reborrow(), &mut buffer)? {
+                    finding.status = Status::NotIdentifiable;
                 }
             }
             Ok(())
         })?;
-        for ((term, status, ..), &node_penalty) in jobs.into_iter().zip(&residuals.penalties) {
-            self.findings[term] = self.findings[term].map(|finding| Finding { status, node_penalty, ..finding });
-        }
-        Ok(())
+        Ok(directions)
     }
 
-    /// Corrects and tests `terms`.
-    fn conclude(&mut self, design: &Design, terms: &[usize], runtime: &Runtime) -> Result<()> {
-        let (residual, dependent) = (self.initial.fit.residual(), &self.initial.fit.span.dependent);
+    /// Corrects and tests `terms`, allowing for leaks if the ends of their nodewise fits are given.
+    fn conclude(&mut self, design: &Design, terms: &[usize], ends: Option<&[End]>, runtime: &Runtime) -> Result<()> {
+        let (fit, leaks) =
+            (&self.initial.fit, ends.map(|ends| Leaks::new(design, &self.initial, ends, runtime)).transpose()?);
+        let residual = fit.residual();
         let parts = runtime.map(ranges(terms.len(), columns_per_task(design.rows()).min(128)), |part| {
             let (mut buffer, mut findings, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
-            for &term in &terms[part] {
+            for (index, &term) in part.clone().zip(&terms[part]) {
                 let (mut finding, direction) = (self.findings[term].expect("a target"), self.direction(design, term));
                 let initial = &self.initial.coefficients[design.columns(term)];
                 estimates.extend(direction.columns().zip(initial).map(|(w, initial)| initial + dot(w, &residual)));
                 let own = &estimates[estimates.len() - direction.cols..];
-                if direction.cols == 1 {
+                if let [estimate] = *own {
                     let (variance, df) = self.noise.single(direction.col(0), &mut buffer);
-                    (finding.variance, finding.test) =
-                        (variance, Test { f: own[0] * own[0] / variance, numerator: 1.0, denominator: df });
+                    if let Some((leaks, ends)) = leaks.as_ref().zip(ends) {
+                        let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
+                        finding.allowance =
+                            leaks.allowance(&ends[index].neighbours, direction.col(0), variance, strong);
+                    }
+                    finding.variance = variance + finding.allowance;
+                    finding.test = Test { f: estimate * estimate / finding.variance, numerator: 1.0, denominator: df };
                 } else if let Some(spread) = self.noise.spread(direction)? {
                     finding.test = spread.test(own);
                 }
                 finding.p_value = finding.test.p_value();
+                let is_dependent = design.columns(term).any(|column| fit.span.dependent.contains(&column));
                 if !self.initial.converged {
                     finding.status = Status::NotConverged;
-                } else if finding.status == Status::Ok
-                    && (!finding.test.f.is_finite() || design.columns(term).any(|column| dependent.contains(&column)))
-                {
+                } else if finding.status == Status::Ok && (is_dependent || !finding.test.f.is_finite()) {
                     finding.status = Status::NotIdentifiable;
                 }
                 findings.push(finding);
@@ -222,11 +202,8 @@ impl Inference {
         })?;
         let (findings, estimates): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         terms.iter().zip(findings.concat()).for_each(|(&term, finding)| self.findings[term] = Some(finding));
-        design
-            .columns_of(terms)
-            .into_iter()
-            .zip(estimates.concat())
-            .for_each(|(column, value)| self.estimates[column] = value);
+        let columns = design.columns_of(terms).into_iter();
+        columns.zip(estimates.concat()).for_each(|(column, value)| self.estimates[column] = value);
         Ok(())
     }
 }
@@ -234,6 +211,14 @@ impl Inference {
 impl Finding {
     fn new(first: usize) -> Self {
         let test = Test { f: f64::NAN, numerator: 1.0, denominator: f64::NAN };
-        Self { status: Status::Ok, first, variance: f64::NAN, test, p_value: f64::NAN, node_penalty: 0.0 }
+        Self {
+            status: Status::Ok,
+            first,
+            variance: f64::NAN,
+            allowance: 0.0,
+            test,
+            p_value: f64::NAN,
+            node_penalty: 0.0,
+        }
     }
 }

@@ -29,10 +29,8 @@ pub(crate) struct Quadratic<'a> {
     pub functional: Functional,
 }
 
-/// A functional, and the part of it that the strong set alone accounts for.
 pub(crate) struct Sizes {
     pub whole: Size,
-    pub strong: Size,
     /// The variance of the predictor that the strong set leaves out.
     pub omitted: Size,
 }
@@ -144,8 +142,7 @@ impl Quadratic<'_> {
         let sides = (product(metric.all(), covariance.all())?, product(covariance.all(), metric.all())?);
         let (bias, floor) = (inner(&metric, &covariance), 2.0 * inner(&sides.0, &sides.1));
         let df = if plug_in > 0.0 && df.is_finite() { df } else { noise.df };
-        let slope = if plug_in > 0.0 { (linear + sampling) / plug_in } else { 0.0 };
-        let strong = Size { unbiased: plug_in - bias + cross, floor, slope, df };
+        let strong = plug_in - bias + cross;
 
         let needs_omitted = loss != Loss::Squared && !self.inference.is_full;
         let remainder = match !rest.is_empty() || needs_omitted {
@@ -163,14 +160,13 @@ impl Quadratic<'_> {
                 part = if is_all { omitted } else { self.rest(&remainder, &rest)? };
             }
         }
-        let (weak, total) = (part.estimate.max(1e-9 * part.floor.sqrt()), strong.estimate() + part.estimate.max(0.0));
+        let (weak, total) = (part.estimate.max(1e-9 * part.floor.sqrt()), strong.max(0.0) + part.estimate.max(0.0));
         if self.functional == Functional::Explained {
-            sampling += 2.0 * (total * total - strong.estimate().powi(2)) / design.rows() as f64;
+            sampling += 2.0 * (total * total - strong.max(0.0).powi(2)) / design.rows() as f64;
         }
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
-            whole: Size { unbiased: strong.unbiased + part.estimate, floor: floor + part.floor, slope, df },
-            strong,
+            whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor, slope, df },
             omitted: Size { unbiased: omitted.estimate, floor: omitted.floor, slope: omitted.slope, df: noise.df },
         })
     }

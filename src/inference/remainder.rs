@@ -84,7 +84,7 @@ impl<'a> Remainder<'a> {
         let mut kernel = Matrix::zeros(rows, rows)?;
         (0..rows).for_each(|row| kernel[(row, row)] = weight);
         gemm(-weight, basis, basis.t(), 1.0, kernel.all_mut());
-        self.part(kernel, &self.kinship, trace)
+        self.part((1.0, kernel), &self.kinship, trace)
     }
 
     /// The functional `b' C b` of the design `columns`, given `kernel = W C W'` and the trace of `C`.
@@ -95,13 +95,16 @@ impl<'a> Remainder<'a> {
             let block = Matrix::from_columns(rows, columns[part].iter().map(|&column| self.design.x.col(column)))?;
             gemm(self.scale.recip(), block.all(), block.all().t(), 1.0, own.all_mut());
         }
-        self.part(kernel, &whitened(self.fit, own), trace)
+        // The more of the columns are asked about, the more the steadier estimate of the signal can stand in for the kernel.
+        let weight = 1.0 - 0.25 * columns.len() as f64 / self.design.x.cols() as f64;
+        self.part((weight, kernel), &whitened(self.fit, own), trace)
     }
 
-    fn part(&self, kernel: Matrix, own_kinship: &Matrix, own_trace: f64) -> Result<Part> {
+    fn part(&self, (weight, kernel): (f64, Matrix), own_kinship: &Matrix, own_trace: f64) -> Result<Part> {
         let (rows, df, target) = (self.design.rows(), self.fit.df(), own_trace / self.scale);
-        let excess = inner(&kernel, &self.kinship) - target;
-        let mut form = mixture(&[(1.0, &kernel), (-trace(&kernel), &self.noise_form), (-excess, &self.signal_form)])?;
+        let excess = weight * inner(&kernel, &self.kinship) - target;
+        let parts = [(weight, &kernel), (-weight * trace(&kernel), &self.noise_form), (-excess, &self.signal_form)];
+        let mut form = mixture(&parts)?;
         drop(kernel);
         if matches!(self.variance, Variance::Cluster(..) | Variance::Hac(_)) {
             // Correlated noise would pass for signal, so only pairs of independent rows count.

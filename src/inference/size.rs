@@ -25,15 +25,15 @@ impl Size {
         (self.floor + self.slope * self.estimate()).sqrt()
     }
 
-    /// The unit of the noncentral chi-square, and the half-width that each unit of critical value adds.
-    fn shape(&self) -> (f64, f64) {
+    /// The unit of the noncentral chi-square, and the half-width that each unit of critical value adds at a size.
+    fn shape(&self, size: f64) -> (f64, f64) {
         let least = self.slope * self.slope / 8.0;
-        (self.slope / 4.0, (self.floor.max(least) + least + self.slope * self.estimate()).sqrt())
+        (self.slope / 4.0, (self.floor.max(least) + least + self.slope * size).max(0.0).sqrt())
     }
 
     /// The critical value at which the lower bound reaches zero.
     fn score(&self) -> f64 {
-        let (unit, spread) = self.shape();
+        let (unit, spread) = self.shape(self.estimate());
         let centre = (self.unbiased + unit).max(0.0);
         2.0 * centre / (spread + (spread * spread - 4.0 * unit * centre).max(0.0).sqrt()).max(f64::MIN_POSITIVE)
     }
@@ -44,9 +44,12 @@ impl Size {
     }
 
     pub fn bounds(&self, alpha: f64) -> (f64, f64) {
-        let ((unit, spread), critical) = (self.shape(), t_critical(alpha, self.df));
-        let centre = self.estimate() + (critical * critical + 1.0) * unit;
+        // An estimate far below zero would leave no interval, so it counts as three quarters of the way to that point.
+        let critical = t_critical(alpha, self.df);
+        let size = self.unbiased.max(-0.75 * critical * self.floor.sqrt());
+        let (unit, spread) = self.shape(size);
+        let centre = size + (critical * critical + 1.0) * unit;
         let lower = if self.score() > critical { centre - critical * spread } else { 0.0 };
-        (lower.clamp(0.0, self.estimate()), centre + critical * spread)
+        (lower.clamp(0.0, self.estimate()), (centre + critical * spread).max(0.25 * critical * self.floor.sqrt()))
     }
 }

@@ -22,8 +22,8 @@ pub(crate) const EXACT_FIT: f64 = 1e-24;
 
 /// The deviance that a term of `width` columns must gain, among `terms`: 2.5 log p for one column,
 /// and what chance exceeds as rarely for more.
-pub(crate) fn bar(loss: Loss, terms: usize, width: usize) -> f64 {
-    let single = if loss == Loss::Squared { 2.5 } else { 2.0 } * (terms.max(3) as f64).ln();
+pub(crate) fn bar(terms: usize, width: usize) -> f64 {
+    let single = 2.5 * (terms.max(3) as f64).ln();
     if width == 1 { single } else { chi_square_quantile(chi_square_tail(single, 1.0), width as f64) }
 }
 
@@ -45,7 +45,7 @@ impl<'a> Stepwise<'a> {
     /// `inflation` is how much more a score varies than independent rows would make it.
     pub fn new(problem: Problem<'a>, unpenalized: &[usize], inflation: f64) -> Self {
         let (design, mut by_width) = (problem.design, std::collections::BTreeMap::new());
-        let mut bar = |width| *by_width.entry(width).or_insert_with(|| bar(problem.loss, design.terms.len(), width));
+        let mut bar = |width| *by_width.entry(width).or_insert_with(|| bar(design.terms.len(), width));
         let mut bars: Vec<f64> = design.terms.iter().map(|term| inflation * bar(term.columns.len())).collect();
         unpenalized.iter().for_each(|&term| bars[term] = 0.0);
         let fixed = design.columns_of(unpenalized).len();

@@ -51,7 +51,10 @@ impl Fitted {
         }
         match self.inference.noise.single(&direction, &mut Vec::new()) {
             _ if !self.inference.initial.converged => Row::flagged(Status::NotConverged),
-            (variance, df) if variance.is_finite() => Row::student(estimate, variance.sqrt(), df, alpha).scaled(scale),
+            (variance, df) if variance.is_finite() => {
+                let error = (variance + self.inference.allowance(&self.design, loadings)).sqrt();
+                Row::student(estimate, error, df, alpha).widened(self.inference.initial.attenuation).scaled(scale)
+            }
             _ => Row::flagged(Status::NotIdentifiable),
         }
     }
@@ -77,16 +80,16 @@ impl Fitted {
             [(); 3].map(|()| zeroed::<f64>(count.saturating_mul(count))).into_iter().collect::<Result<Vec<_>>>()?;
         for &column in columns {
             let found = self.lookup("columns", column)?.ok();
-            places.push(found.map(|(term, finding)| (terms.len(), finding.variance.sqrt() * self.slope_unit(term))));
+            places.push(found.map(|(term, finding)| (terms.len(), finding)));
             terms.extend(found.map(|(term, _)| self.check_linear("columns", term).map(|()| term)).transpose()?);
         }
         let scores = self.inference.noise.score_matrix(self.inference.directions(&self.design, &terms)?.all())?;
         let products = gram(scores.all(), &self.runtime())?;
         for (entry, (row, column)) in (0..count).flat_map(|column| (0..count).map(move |row| (row, column))).enumerate()
         {
-            // Going through the correlation keeps the diagonal equal to the table's squared errors.
-            let covariance = places[row].zip(places[column]).map_or(f64::NAN, |((a, error_a), (b, error_b))| {
-                products[(a, b)] / (products[(a, a)] * products[(b, b)]).sqrt() * error_a * error_b
+            let covariance = places[row].zip(places[column]).map_or(f64::NAN, |((a, finding), (b, _))| {
+                let standardized = if terms[a] == terms[b] { finding.variance } else { products[(a, b)] };
+                standardized * self.slope_unit(terms[a]) * self.slope_unit(terms[b])
             });
             (entries[0][entry], entries[1][entry], entries[2][entry]) =
                 (columns[row] as f64, columns[column] as f64, covariance);

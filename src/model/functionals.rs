@@ -4,6 +4,7 @@ use super::fitted::Fitted;
 use super::rows::{Row, adjust, tabulate};
 use crate::error::{Error, Result, check_indices};
 use crate::inference::groups::GroupTester;
+use crate::inference::one_step::Finding;
 use crate::inference::quadratic::{Functional, Quadratic, Sizes};
 use crate::inference::size::Size;
 use crate::runtime::Runtime;
@@ -11,7 +12,7 @@ use crate::solver::loss::Loss;
 use crate::table::{Status, Table};
 
 impl Fitted {
-    /// The terms of a set of columns, and whether some copy of one of them lies outside the set.
+    /// The terms of a set of columns: those that are its own, and those with a copy outside the set.
     fn terms_within(&self, argument: &'static str, columns: &[usize]) -> Result<(Vec<usize>, Vec<usize>)> {
         let sources = &self.design.sources;
         check_indices(argument, columns, sources.len())?;
@@ -75,6 +76,12 @@ impl Fitted {
         Ok(table)
     }
 
+    /// Whether some strong term passes Bonferroni's test at 5%, or was no target and so went untested.
+    fn names_a_predictor(&self) -> bool {
+        let passes = |finding: Finding| finding.p_value * (self.design.terms.len() as f64) < 0.05;
+        self.inference.initial.fit.terms.iter().any(|&term| self.inference.findings[term].is_none_or(passes))
+    }
+
     /// The variance of the response, or of a binary one's latent variable, given what the fit's predictor omits.
     fn total_variance(&self, quadratic: &Quadratic, omitted: f64) -> f64 {
         match self.study.recipe.loss {
@@ -118,11 +125,11 @@ impl Fitted {
                 whole.estimate *= restore(omitted.estimate);
                 whole.std_error *= restore(omitted.estimate);
             }
-            // Some noise remains. The population's value may pass this sample's variance of y, and the
-            // interval does so only where the strong set alone shows that it may.
+            // Some noise remains. The population's value may pass this sample's variance of y, but a fit
+            // that cannot name one predictor is not taken to show that.
             Loss::Squared if is_whole => {
                 most = total - self.inference.initial.reference.deviance / (df * self.design.rows() as f64);
-                whole = capped(whole, most, total.max(row(sizes.strong).upper));
+                whole = capped(whole, most, if self.names_a_predictor() { f64::INFINITY } else { total });
                 whole.lower = whole.lower.min(row(Size { unbiased: whole.estimate, ..sizes.whole }).lower);
             }
             Loss::Squared => {}

@@ -50,6 +50,11 @@ impl Row {
         }
     }
 
+    /// The row with the bounds that lie away from zero moved further out by a factor.
+    pub fn widened(self, by: f64) -> Self {
+        Self { lower: self.lower.min(self.lower * by), upper: self.upper.max(self.upper * by), ..self }
+    }
+
     /// The row in other units.
     pub fn scaled(self, by: f64) -> Self {
         let [estimate, std_error, lower, upper] =

@@ -20,7 +20,7 @@ impl Fitted {
                     (self.inference.estimates[self.design.columns(term).start], finding.variance.sqrt());
                 let row =
                     Row::tested(estimate, error, (estimate / error, finding.test.denominator, finding.p_value), alpha);
-                Ok((row.scaled(self.slope_unit(term)), f64::NAN))
+                Ok((row.widened(self.inference.initial.attenuation).scaled(self.slope_unit(term)), f64::NAN))
             }
         }
     }
