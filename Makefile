@@ -50,6 +50,7 @@ test-rust:
 
 test-c: build/demo fixtures build/tests/sequences build/tests/cancel
 	@sh tests/c/demo.sh
+	@build/tests/sequences
 	@sh tests/c/memcheck.sh 0 build/tests/cancel
 	@sh tests/c/pages.sh c $(CC) -std=c99 $(WARNINGS) -Iinclude -- $(LINK)
 
@@ -58,6 +59,7 @@ ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null),)
 test-guest: $(addprefix build/tests/,threads unload memory_cap)
 	@build/tests/threads
 	@build/tests/unload "$(RELEASE)/libosre.so"
+	@build/tests/memory_cap
 else
 test-guest:
 	@echo "SKIPPED: the tests of threads, unloading and memory caps, which need the GNU C library"

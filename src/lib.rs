@@ -4,6 +4,7 @@ mod design;
 mod error;
 mod ffi;
 mod inference;
+mod memory;
 mod merge;
 mod model;
 mod numeric;

@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle, ThreadId};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
+use crate::memory;
 
 /// Receives a stage and the fraction of it that is done; returns `false` to cancel.
 pub(crate) type Progress = Arc<dyn Fn(&str, f64) -> bool + Send + Sync>;
@@ -27,6 +28,8 @@ pub(crate) struct Runtime {
     done: AtomicUsize,
     total: AtomicUsize,
     cancelled: AtomicBool,
+    /// The bytes that every poll must find free, if there is a cap on address space.
+    margin: Option<usize>,
 }
 
 struct Report {
@@ -48,7 +51,13 @@ impl Runtime {
             done: AtomicUsize::new(0),
             total: AtomicUsize::new(0),
             cancelled: AtomicBool::new(false),
+            margin: None,
         }
+    }
+
+    /// Under a cap on address space, keeps this many bytes free for vectors whose allocation cannot fail.
+    pub fn with_margin(self, bytes: usize) -> Self {
+        Self { margin: memory::room().map(|_| bytes), ..self }
     }
 
     /// Names the work that follows. Inside a task it only polls.
@@ -61,7 +70,7 @@ impl Runtime {
         self.poll()
     }
 
-    /// Reports progress if it is due and this is the calling thread, and fails once cancelled.
+    /// Reports progress if it is due and this is the calling thread, and fails once cancelled or short of memory.
     /// Any loop that can run for a tenth of a second calls this.
     pub fn poll(&self) -> Result<()> {
         if let Some(progress) = &self.progress
@@ -78,7 +87,13 @@ impl Runtime {
                 self.cancelled.store(!progress(report.stage, report.fraction), Relaxed);
             }
         }
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::Cancelled);
+        }
+        self.margin.map_or(Ok(()), |margin| {
+            let workers = self.workers.get().and_then(Option::as_ref).map_or(0, Workers::count);
+            memory::require(margin.saturating_mul(1 + workers))
+        })
     }
 
     /// Runs `work` on every task. The error returned is that of the first task to fail, in task order.
@@ -97,6 +112,7 @@ impl Runtime {
         scratch: impl Fn() -> Result<S> + Sync,
         work: impl Fn(&mut S, T) -> Result<()> + Sync,
     ) -> Result<()> {
+        self.poll()?;
         let count = tasks.len();
         let outermost = count > 1 && !self.busy.swap(true, Relaxed);
         if outermost {
@@ -122,7 +138,7 @@ impl Runtime {
                 }
             }
         };
-        match outermost.then(|| self.workers.get_or_init(|| Workers::start(self.threads))) {
+        match outermost.then(|| self.workers.get_or_init(|| Workers::start(self.threads, self.margin))) {
             Some(Some(workers)) => workers.share(count - 1, &drain, &|| drop(self.poll())),
             _ => drain(),
         }
@@ -167,8 +183,11 @@ impl Drop for Joined {
 
 impl Workers {
     /// Starts all threads but the caller's. `None`, and so serial work, if there are none or they cannot start.
-    fn start(threads: usize) -> Option<Self> {
+    fn start(threads: usize, margin: Option<usize>) -> Option<Self> {
         let threads = if threads == 0 { thread::available_parallelism().map_or(1, usize::from) } else { threads };
+        // Under a cap, threads may take a quarter of what is left.
+        let affordable = |margin: usize| Some(1 + memory::room()? / 4 / margin.saturating_add(memory::THREAD_BYTES));
+        let threads = margin.and_then(affordable).map_or(threads, |most| threads.min(most));
         if threads == 1 {
             return None;
         }
@@ -180,6 +199,10 @@ impl Workers {
         pool.ok().map(|pool| Self { pool, _threads: joined })
     }
 
+    fn count(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
     /// Runs `job` here and on up to `most` workers, and calls `idle` while it waits for them.
     fn share(&self, most: usize, job: &(dyn Fn() + Sync), idle: &dyn Fn()) {
         struct Finished<'a>(&'a (Mutex<usize>, Condvar));
@@ -189,7 +212,7 @@ impl Workers {
                 self.0.1.notify_one();
             }
         }
-        let helpers = most.min(self.pool.current_num_threads());
+        let helpers = most.min(self.count());
         let running = (Mutex::new(helpers), Condvar::new());
         self.pool.in_place_scope(|scope| {
             for _ in 0..helpers {

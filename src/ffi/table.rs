@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use super::error::{osre_error, osre_status};
 use super::guard::{copy, create, free, guard, required, slice, text, texts};
 use super::options::{or_defaults, osre_options};
+use crate::memory::require;
 use crate::{Status, Table};
 
 /// `status`: the row is usable.
@@ -96,6 +97,7 @@ pub unsafe extern "C" fn osre_table_merge(
         let tables = unsafe { slice("tables", tables.cast::<Option<&osre_table>>(), count) }?;
         let tables =
             tables.iter().map(|&table| Ok(&required("tables", table)?.0)).collect::<crate::Result<Vec<_>>>()?;
+        require(tables.iter().map(|table| 8 * table.rows() * (table.cols() + 8)).fold(0, usize::saturating_add))?;
         crate::merge(&tables, rows, &or_defaults(options)).map(osre_table)
     })
 }
@@ -108,7 +110,11 @@ pub extern "C" fn osre_table_top(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
-    create(out, error, || Ok(osre_table(required("table", table)?.0.top(count))))
+    create(out, error, || {
+        let table = &required("table", table)?.0;
+        require(16 * table.rows() + 8 * table.cols() * table.rows().min(count))?;
+        Ok(osre_table(table.top(count)))
+    })
 }
 
 /// The table as aligned UTF-8 text. Free it with `osre_text_free`.
@@ -129,7 +135,10 @@ pub unsafe extern "C" fn osre_table_text(
         let out = required("out", out)?.write(std::ptr::null_mut());
         // SAFETY: the caller vouches for the arrays.
         let names = unsafe { (texts("columns", columns, column_count)?, texts("labels", labels, label_count)?) };
-        let text = required("table", table)?.0.text(&names.0, &names.1)?;
+        let table = &required("table", table)?.0;
+        let cols = if column_count == 0 { table.cols() } else { column_count };
+        require((128 * table.rows()).saturating_mul(cols))?;
+        let text = table.text(&names.0, &names.1)?;
         *out = CString::new(text).unwrap_or_default().into_raw();
         Ok(())
     })

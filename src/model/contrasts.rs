@@ -5,6 +5,7 @@ use super::rows::{Row, tabulate};
 use crate::design::terms::columns_per_task;
 use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
+use crate::memory::vector_bytes;
 use crate::numeric::factor::gram;
 use crate::numeric::kernels::{add_scaled, apply, dot, dots};
 use crate::numeric::matrix::{Matrix, zeroed};
@@ -27,7 +28,8 @@ impl Fitted {
             ));
         }
         matrix.check_limits(argument)?;
-        let parts = self.runtime().map(ranges(matrix.rows(), columns_per_task(width)), |rows| {
+        let runtime = self.runtime().with_margin(self.margin() + vector_bytes(matrix.rows(), 0));
+        let parts = runtime.map(ranges(matrix.rows(), columns_per_task(width)), |rows| {
             let mut block = Matrix::zeros(width, rows.len())?;
             matrix.transposed().copy_columns(rows.clone(), block.all_mut());
             let one = |(values, row): (&[f64], usize)| {
@@ -99,6 +101,9 @@ impl Fitted {
 
     pub(super) fn predict(&self, x: &MatrixView) -> Result<Table> {
         let initial = &self.inference.initial;
+        if !initial.converged {
+            return Err(Error::Unsupported("the initial fit did not converge, so it cannot predict".into()));
+        }
         let terms = self.design.terms.iter().map(|term| (term, &initial.coefficients[term.columns.clone()]));
         let used: Vec<_> = terms.filter(|(_, coefficients)| coefficients.iter().any(|&value| value != 0.0)).collect();
         let predictors = self.map_rows("x", x, |row| {
@@ -107,7 +112,7 @@ impl Fitted {
                 term.evaluate(row[term.source], &mut values[..coefficients.len()]);
                 sum += values.iter().zip(*coefficients).map(|(value, coefficient)| value * coefficient).sum::<f64>();
             }
-            Ok(if initial.converged { self.response.scale.undo(sum) } else { f64::NAN })
+            Ok(self.response.scale.undo(sum))
         })?;
         let means = predictors.iter().map(|&predictor| self.study.recipe.loss.mean(predictor)).collect();
         Table::from_columns([("prediction", means), ("linear_predictor", predictors)])

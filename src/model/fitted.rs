@@ -10,6 +10,7 @@ use crate::error::{Error, Result, check_indices};
 use crate::inference::initial::has_plenty_of_rows;
 use crate::inference::one_step::{Finding, Inference};
 use crate::inference::recipe::Recipe;
+use crate::memory::vector_bytes;
 use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
 use crate::solver::unpenalized::Problem;
@@ -70,7 +71,12 @@ impl Fitted {
 
     /// Threads for a query that takes no options.
     pub fn runtime(&self) -> Runtime {
-        Runtime::new(self.study.threads, None)
+        Runtime::new(self.study.threads, None).with_margin(self.margin())
+    }
+
+    /// The memory that a question must keep free.
+    pub fn margin(&self) -> usize {
+        vector_bytes(self.study.given_rows, self.design.sources.len())
     }
 
     /// What the response was divided by.

@@ -5,6 +5,7 @@ mod contrasts;
 mod fitted;
 mod functionals;
 mod prescreen;
+mod range;
 mod response;
 pub(crate) mod rows;
 mod smooth_terms;
@@ -15,12 +16,14 @@ use std::sync::Arc;
 
 use fitted::Fitted;
 use prescreen::Prescreened;
+use range::in_range;
 use rows::alpha;
 use study::Study;
 
 use crate::design::view::{MatrixView, check_sizes};
 use crate::error::{Error, Result};
 use crate::inference::quadratic::Functional;
+use crate::memory::{require, vector_bytes};
 use crate::options::{Call, Options};
 use crate::runtime::Runtime;
 use crate::table::Table;
@@ -72,7 +75,8 @@ impl Model {
     fn fit(call: Call, x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Self> {
         options.check(call)?;
         check_sizes(x, y)?;
-        let runtime = options.runtime();
+        let runtime = options.runtime().with_margin(vector_bytes(x.rows(), x.cols()));
+        runtime.poll()?;
         Ok(Self(match options.count("prescreen") {
             Some(keep) => Kind::Split(Prescreened::new(call, x, y, options, keep, &runtime)?),
             None if options.count("splits").is_some() => return Err(Error::option("splits", "needs `prescreen`")),
@@ -85,28 +89,34 @@ impl Model {
 
     fn fitted(&self) -> Result<&Fitted> {
         let cause = "a model fitted with `prescreen` is a set of partial fits, and has only a table and diagnostics";
-        if let Kind::Whole(fitted) = &self.0 { Ok(fitted) } else { Err(Error::Unsupported(cause.into())) }
+        let Kind::Whole(fitted) = &self.0 else { return Err(Error::Unsupported(cause.into())) };
+        require(fitted.margin()).map(|()| &**fitted)
     }
 
     /// The runtime of a query that takes options. Its threads default to those of the fit.
     fn runtime(&self, call: Call, options: &Options) -> Result<Runtime> {
         options.check(call)?;
-        Ok(options.runtime_or(self.fitted()?.study.threads))
+        let fitted = self.fitted()?;
+        Ok(options.runtime_or(fitted.study.threads).with_margin(fitted.margin()))
     }
 
     /// One row for each column of x, or each entry of `targets`: estimate, interval and p-values.
     pub fn table(&self, level: f64) -> Result<Table> {
         match &self.0 {
             Kind::Whole(fitted) => fitted.table(alpha(level)?, &fitted.runtime()),
-            Kind::Split(splits) => splits.table(alpha(level)?),
+            Kind::Split(splits) => {
+                require(vector_bytes(0, splits.diagnostics()["columns"][0] as usize))?;
+                splits.table(alpha(level)?)
+            }
         }
+        .and_then(in_range)
     }
 
     /// [`Self::table`] with intervals that hold for all rows at once, and Westfall-Young p-values.
     /// It takes the options `draws`, `seed` and `threads`.
     pub fn simultaneous(&self, level: f64, options: &Options) -> Result<Table> {
         let (runtime, draws) = (self.runtime(Call::Simultaneous, options)?, options.count("draws").unwrap_or(2000));
-        self.fitted()?.simultaneous(alpha(level)?, draws, options.seed(), &runtime)
+        self.fitted()?.simultaneous(alpha(level)?, draws, options.seed(), &runtime).and_then(in_range)
     }
 
     /// One row that describes the fit: its sizes, intercept, noise level, penalty and convergence.
@@ -124,32 +134,32 @@ impl Model {
 
     /// The initial fit's prediction for each row of `x`, which is a probability for a binary response.
     pub fn predict(&self, x: &MatrixView) -> Result<Table> {
-        self.fitted()?.predict(x)
+        self.fitted()?.predict(x).and_then(in_range)
     }
 
     /// The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
     pub fn mean_response(&self, x: &MatrixView, level: f64) -> Result<Table> {
-        self.fitted()?.mean_response(x, alpha(level)?)
+        self.fitted()?.mean_response(x, alpha(level)?).and_then(in_range)
     }
 
     /// One linear combination of the coefficients for each row of `loadings`.
     pub fn contrasts(&self, loadings: &MatrixView, level: f64) -> Result<Table> {
-        self.fitted()?.contrasts(loadings, alpha(level)?)
+        self.fitted()?.contrasts(loadings, alpha(level)?).and_then(in_range)
     }
 
     /// The covariance matrix of the chosen coefficients, one row for each entry, column by column.
     pub fn covariance(&self, columns: &[usize]) -> Result<Table> {
-        self.fitted()?.covariance(columns)
+        self.fitted()?.covariance(columns).and_then(in_range)
     }
 
     /// The sum of the squared coefficients of `columns`, or of all.
     pub fn squared_norm(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
-        self.fitted()?.quadratic(Functional::Norm, columns, alpha(level)?)
+        self.fitted()?.quadratic(Functional::Norm, columns, alpha(level)?).and_then(in_range)
     }
 
     /// The variance that `columns`, or all, explain, and its share of the total.
     pub fn explained_variance(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
-        self.fitted()?.quadratic(Functional::Explained, columns, alpha(level)?)
+        self.fitted()?.quadratic(Functional::Explained, columns, alpha(level)?).and_then(in_range)
     }
 
     /// For each group of columns, the test that none of them has an effect. It takes the option `threads`.
@@ -159,7 +169,8 @@ impl Model {
 
     /// A column's centred effect with pointwise and simultaneous bands, at `points` or on a grid over its range.
     pub fn curve(&self, column: usize, points: Option<&[f64]>, level: f64) -> Result<Table> {
-        self.fitted()?.curve(column, points, alpha(level)?)
+        require(vector_bytes(points.map_or(0, <[f64]>::len), 0))?;
+        self.fitted()?.curve(column, points, alpha(level)?).and_then(in_range)
     }
 
     /// The same model for a new response, reusing the work that depends on x alone. It takes the option `threads`.

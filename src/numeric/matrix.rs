@@ -11,6 +11,7 @@ const CACHE_LINE: usize = 64;
 
 /// A zeroed vector, or an out-of-memory error. Anything that grows with the data is allocated here.
 pub(crate) fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>> {
+    crate::memory::require_array(len.saturating_mul(size_of::<T>()))?;
     let mut values = bytemuck::allocation::try_zeroed_vec(len)
         .map_err(|()| Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) })?;
     kernels::prefer_huge_pages(&mut values);

@@ -30,6 +30,7 @@ use settings::{Settings, Statistic};
 
 use crate::design::view::{MatrixView, check_sizes};
 use crate::error::Result;
+use crate::memory::vector_bytes;
 use crate::numeric::matrix::Matrix;
 use crate::options::{Call, Options};
 use crate::runtime::Runtime;
@@ -49,7 +50,7 @@ pub fn screen(x: &MatrixView, y: &MatrixView, options: &Options) -> Result<Table
     options.check(Call::Screen)?;
     check_sizes(x, y)?;
     let settings = Settings::new(x, y, options)?;
-    let runtime = options.runtime();
+    let runtime = options.runtime().with_margin(vector_bytes(x.rows(), x.cols() / 4));
     runtime.stage("responses")?;
     let responses = responses::Transformed::new(y, settings.response, &runtime)?;
     let unpenalized = options.indices("unpenalized").unwrap_or_default();
