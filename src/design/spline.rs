@@ -147,11 +147,6 @@ impl Spline {
         self.knots.len() - self.degree - 2
     }
 
-    /// The least and greatest of the values that the basis was made for.
-    pub fn range(&self) -> (f64, f64) {
-        self.range
-    }
-
     /// Writes the [`Self::columns`] functions at `x`. They continue linearly beyond the range.
     pub fn evaluate(&self, x: f64, out: &mut [f64]) {
         assert_eq!(out.len(), self.columns());
