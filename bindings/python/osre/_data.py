@@ -1,0 +1,75 @@
+"""The caller's data, whatever holds it, as a matrix and what is known of its rows and columns."""
+
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import as_matrix, as_vector
+from ._columns import Columns, Naming
+from ._frames import check_alignment, frame_matrix, is_factor, is_frame, is_series, series_matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Data(NamedTuple):
+    matrix: NDArray[Any]
+    columns: Columns
+    rows: "pd.Index[Any] | None" = None
+
+
+def read(argument: str, data: object, rows: "pd.Index[Any] | None" = None) -> Data:
+    """Any matrix or vector. `rows` is the index of x, which that of `data` must not contradict."""
+    check_alignment(argument, data, rows)
+    if is_frame(data):
+        columns = Columns(data.shape[1], cast("Sequence[Hashable]", data.columns))
+        with Naming(**{"x": columns, argument: columns}):
+            return Data(frame_matrix(argument, data, columns.levels), columns, data.index)
+    if is_series(data):
+        columns = Columns(1, None if data.name is None else [data.name])
+        with Naming(**{"x": columns, argument: columns}):
+            return Data(series_matrix(argument, data, 0, columns.levels), columns, data.index)
+    if is_factor(data):
+        return read(argument, sys.modules["pandas"].Series(data))._replace(rows=None)
+    matrix = as_matrix(argument, data)
+    return Data(matrix, Columns(matrix.shape[1]))
+
+
+def read_new_rows(data: object, columns: Columns) -> Data:
+    """Rows for a model with these columns. A frame's columns are matched by name, and a vector is one row."""
+    if is_series(data) and columns.count > 1:
+        data = data.to_frame().T
+    elif is_series(data):
+        data = data.to_frame(None if columns.names is None else columns.names[0])
+    if not is_frame(data):
+        return Data(as_matrix("x", data, as_row=columns.count > 1), columns)
+    if columns.names is not None and not data.columns.equals(sys.modules["pandas"].Index(columns.names)):
+        given = Columns(data.shape[1], cast("Sequence[Hashable]", data.columns))
+        for name in columns.names:
+            columns.named("x", name)
+        data = data.iloc[:, [given.named("x", name) for name in columns.names]]
+    return Data(frame_matrix("x", data, dict(columns.levels)), columns, data.index)
+
+
+def read_loadings(loadings: object, columns: Columns) -> NDArray[Any]:
+    """A row for each contrast. Those given by name are 0 for every column that they leave out."""
+    if is_series(loadings):
+        loadings = loadings.to_frame().T
+    if is_frame(loadings):
+        if columns.names is None:
+            return read("loadings", loadings).matrix
+        matrix = np.zeros((len(loadings), columns.count))
+        for name, series in loadings.items():
+            position = columns.named("loadings", name)
+            matrix[:, position : position + 1] += series_matrix("loadings", series, position, {})
+        return matrix
+    rows = [loadings] if isinstance(loadings, Mapping) else loadings
+    if isinstance(rows, list | tuple) and all(isinstance(row, Mapping) for row in rows):
+        matrix = np.zeros((len(rows), columns.count))
+        for out, row in zip(matrix, rows, strict=True):
+            np.add.at(out, columns.positions("loadings", list(row)), as_vector("loadings", list(row.values())))
+        return matrix
+    return as_matrix("loadings", loadings, as_row=True)

@@ -1,0 +1,82 @@
+"""pandas objects as matrices. pandas is never imported here: whoever holds a frame has imported it."""
+
+import sys
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import MISSING, as_matrix
+from ._errors import InputError, fault, move_column
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def is_frame(data: object) -> TypeGuard["pd.DataFrame"]:
+    return isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+
+
+def is_series(data: object) -> TypeGuard["pd.Series[Any]"]:
+    return isinstance(data, getattr(sys.modules.get("pandas"), "Series", ()))
+
+
+def is_factor(data: object) -> bool:
+    """Whether this is a `Categorical`, or a series of one."""
+    return isinstance(getattr(data, "dtype", None), getattr(sys.modules.get("pandas"), "CategoricalDtype", ()))
+
+
+def frame_matrix(argument: str, frame: "pd.DataFrame", levels: dict[int, list[Hashable]]) -> NDArray[Any]:
+    """A frame's values. A factor is coded by its entry in `levels`, which is added if there is none."""
+    types = frame.dtypes.tolist()
+    # Comparing is much faster than hashing, and a wide frame usually has one type.
+    distinct = types[:1] if types[1:] == types[:-1] else set(types)
+    if not levels and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in distinct):
+        return as_matrix(argument, frame.to_numpy(dtype=np.result_type(np.bool_, *distinct)))
+    matrix = np.empty(frame.shape, order="F")
+    for position, (_, series) in enumerate(frame.items()):
+        matrix[:, position : position + 1] = series_matrix(argument, series, position, levels)
+    return matrix
+
+
+def series_matrix(
+    argument: str, series: "pd.Series[Any]", position: int, levels: dict[int, list[Hashable]]
+) -> NDArray[Any]:
+    """The column at `position` of a frame, as a matrix of one column."""
+    if position not in levels and isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
+        return as_matrix(argument, series.to_numpy())
+    if (missing := series.isna().to_numpy()).any():
+        raise fault(argument, MISSING, int(missing.argmax()), position)
+    if position not in levels and is_factor(series):
+        factor = series if len(series.cat.categories) <= 2 else series.cat.remove_unused_categories()
+        if len(found := factor.cat.categories.tolist()) > 2:
+            cause = f"is a factor of {len(found)} levels; expand it with pandas.get_dummies(..., drop_first=True)"
+            raise fault(argument, cause, column=position)
+        levels[position] = found
+    if position in levels:
+        if (unknown := ~series.isin(levels[position]).to_numpy()).any():
+            cause = f"{series.iloc[unknown.argmax()]!r} is none of the factor's levels, {levels[position]}"
+            raise fault(argument, cause, int(unknown.argmax()), position)
+        return as_matrix(argument, series.isin(levels[position][1:]).to_numpy())
+    if series.dtype.kind in "mMc":
+        raise fault(argument, f"has type {series.dtype}, and must hold real numbers", column=position)
+    try:
+        return as_matrix(argument, series.to_numpy())
+    except InputError as error:
+        move_column(error, position)
+        error.args = (f'{error}; for a factor of two levels, use .astype("category")',)
+        raise
+
+
+def check_alignment(argument: str, data: object, labels: "pd.Index[Any] | None", axis: str = "rows") -> None:
+    """Refuses a pandas object whose index shows that pairing it with x by position would mix things up."""
+    if labels is None or not (is_series(data) or is_frame(data)):
+        return
+    index = data.index
+    if len(index) != len(labels) or index.equals(labels):
+        return
+    is_unlabelled = any(one.equals(sys.modules["pandas"].RangeIndex(len(one))) for one in (index, labels))
+    if not is_unlabelled or index.isin(labels).all():
+        cause = f"its index differs from the {axis} of x; reindex it, or pass .to_numpy() to pair them by position"
+        raise fault(argument, cause)

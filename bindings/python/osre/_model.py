@@ -1,0 +1,208 @@
+"""The three models and the questions that they answer. docs/tables.md lists the columns of each answer."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import as_vector, borrow, counted
+from ._columns import Columns, Naming, Selection
+from ._data import read, read_loadings, read_new_rows
+from ._errors import fault
+from ._frames import is_frame
+from ._library import CData, create, lib
+from ._options import new_options
+from ._progress import Progress, watching
+from ._table import PRINTED_ROWS, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+LEVEL = 0.95
+
+Loadings = ArrayLike | Mapping[Any, float] | Sequence[Mapping[Any, float]]
+
+
+def fit_linear(x: ArrayLike, y: ArrayLike, *, progress: Progress = None, **options: Any) -> "Model":
+    """Fits `y = intercept + x b + noise`, with inference for every coefficient. docs/options.md lists the options."""
+    return _fit("linear", x, y, progress, options)
+
+
+def fit_logistic(x: ArrayLike, y: ArrayLike, *, progress: Progress = None, **options: Any) -> "Model":
+    """Fits a response of zeros and ones, booleans, or a factor whose second level is the event."""
+    return _fit("logistic", x, y, progress, options)
+
+
+def fit_additive(x: ArrayLike, y: ArrayLike, *, progress: Progress = None, **options: Any) -> "Model":
+    """Fits a sum of smooth functions. `linear_terms` makes it partially linear, and `link` makes y binary."""
+    return _fit("additive", x, y, progress, options)
+
+
+def _fit(kind: str, x: ArrayLike, y: ArrayLike, progress: Progress, options: Mapping[str, Any]) -> "Model":
+    design = read("x", x)
+    response = read("y", y, design.rows)
+    given = new_options(options, design.columns, design.rows)
+    with Naming(x=design.columns, y=response.columns), watching(given, progress):
+        handle = create(
+            "model", getattr(lib, f"osre_fit_{kind}"), borrow(design.matrix), borrow(response.matrix), given
+        )
+    return Model(kind, handle, design.columns, design.rows)
+
+
+class Model:
+    """A fitted model, from `fit_linear`, `fit_logistic` or `fit_additive`.
+
+    It is immutable, owns a copy of its data, and may be used from many threads at once. A pickle keeps
+    `table()` at the default level and `diagnostics()`, and none of the data.
+    """
+
+    def __init__(self, kind: str, handle: CData, columns: Columns, rows: "pd.Index[Any] | None") -> None:
+        self._kind, self._handle, self._columns, self._rows = kind, handle, columns, rows
+        self._saved: dict[str, Table] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        saved = {"table": self.table(), "diagnostics": self.diagnostics()}
+        return {**vars(self), "_handle": None, "_rows": None, "_saved": saved}
+
+    def __copy__(self) -> "Model":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    def _live(self) -> CData:
+        if self._handle is None:
+            raise RuntimeError(
+                f"this model was restored from a pickle, which keeps only table() at level {LEVEL} and "
+                "diagnostics(); fit it again for other questions, or pickle their answers"
+            )
+        return self._handle
+
+    def _ask(self, question: Callable[..., int], *arguments: object, index: Any = None) -> Table:
+        with Naming(x=self._columns):
+            return Table._own(create("table", question, self._live(), *arguments), self._columns.names, index)
+
+    def _chosen(self, columns: Selection) -> tuple[CData, int]:
+        return counted(None if columns is None else self._columns.positions("columns", columns))
+
+    @property
+    def feature_names(self) -> list[Hashable] | None:
+        """The names of the columns of x, if it had any."""
+        return None if self._columns.names is None else list(self._columns.names)
+
+    @property
+    def factor_levels(self) -> dict[Hashable, list[Hashable]]:
+        """The levels of each factor in x. The first is coded 0 and the second 1."""
+        names = range(self._columns.count) if self._columns.names is None else self._columns.names
+        return {names[position]: list(levels) for position, levels in self._columns.levels.items()}
+
+    def table(self, level: float = LEVEL) -> Table:
+        """One row for each column of x, or each entry of `targets`: estimate, interval and p-values."""
+        return self._saved["table"] if self._saved and level == LEVEL else self._ask(lib.osre_model_table, level)
+
+    def to_pandas(self, level: float = LEVEL) -> "pd.DataFrame":
+        """`table` as a frame, indexed by the columns of x."""
+        return self.table(level).to_pandas()
+
+    def plot(self, ax: "Axes | None" = None, *, top: int | None = None, level: float = LEVEL) -> "Axes":
+        """Draws the intervals of the `top` most significant columns."""
+        return self.table(level).plot(ax, top=top)
+
+    def simultaneous(self, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
+        """`table` with intervals that hold for all rows at once. It takes `draws`, `seed` and `threads`."""
+        given = new_options(options, self._columns)
+        with watching(given, progress):
+            return self._ask(lib.osre_model_simultaneous, level, given)
+
+    def diagnostics(self) -> Table:
+        """One row that describes the fit: its sizes, intercept, noise level, penalty and convergence."""
+        return self._saved["diagnostics"] if self._saved else self._ask(lib.osre_model_diagnostics)
+
+    def initial_fit(self) -> Table:
+        """The sparse fit before its correction, with one row for every column of x, target or not."""
+        return self._ask(lib.osre_model_initial_fit)
+
+    def predict(self, x: ArrayLike) -> Table:
+        """The initial fit's `prediction` for each row of `x`, which is a probability for a binary response."""
+        return self._at_rows(lib.osre_model_predict, x)
+
+    def mean_response(self, x: ArrayLike, level: float = LEVEL) -> Table:
+        """The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept."""
+        return self._at_rows(lib.osre_model_mean_response, x, level)
+
+    def _at_rows(self, question: Callable[..., int], x: ArrayLike, *arguments: object) -> Table:
+        with Naming(x=self._columns):
+            new = read_new_rows(x, self._columns)
+        return self._ask(question, borrow(new.matrix), *arguments, index=new.rows)
+
+    def contrasts(self, loadings: Loadings, level: float = LEVEL) -> Table:
+        """One combination of the coefficients for each row of `loadings`, or for each `{column: weight}`."""
+        with Naming(x=self._columns):
+            matrix = read_loadings(loadings, self._columns)
+        index = loadings.index if is_frame(loadings) else None
+        return self._ask(lib.osre_model_contrasts, borrow(matrix), level, index=index)
+
+    def covariance(self, columns: Selection) -> Table:
+        """The covariance matrix of these coefficients, with one row for each entry, column by column."""
+        return self._ask(lib.osre_model_covariance, *self._chosen(columns))
+
+    def squared_norm(self, columns: Selection = None, level: float = LEVEL) -> Table:
+        """The sum of the squared coefficients of these columns, or of all."""
+        return self._ask(lib.osre_model_squared_norm, *self._chosen(columns), level)
+
+    def explained_variance(self, columns: Selection = None, level: float = LEVEL) -> Table:
+        """The variance that these columns, or all, explain, and its share of the total."""
+        return self._ask(lib.osre_model_explained_variance, *self._chosen(columns), level)
+
+    def group_tests(
+        self, groups: Iterable[Selection] | Mapping[Any, Selection], *, progress: Progress = None, **options: Any
+    ) -> Table:
+        """For each group, the test that none of its columns has an effect. A mapping's keys label the rows."""
+        if isinstance(groups, str):
+            raise fault("groups", "must be a list of groups, each a list of columns")
+        index, members = (list(groups), groups.values()) if isinstance(groups, Mapping) else (None, groups)
+        lists = [self._columns.positions("groups", group) for group in members]
+        columns, _ = counted(np.concatenate([np.empty(0, np.uintp), *lists]))
+        sizes, count = counted(np.array([len(group) for group in lists], np.uintp))
+        given = new_options(options, self._columns)
+        with watching(given, progress):
+            return self._ask(lib.osre_model_group_tests, columns, sizes, count, given, index=index)
+
+    def curve(self, column: Hashable, points: ArrayLike | None = None, level: float = LEVEL) -> Table:
+        """A column's centred effect with pointwise and simultaneous bands, at `points` or over its range."""
+        grid = None if points is None else as_vector("points", points)
+        return self._ask(lib.osre_model_curve, self._columns.position("column", column), *counted(grid), level)
+
+    def plot_curve(self, column: Hashable, ax: "Axes | None" = None, *, level: float = LEVEL) -> "Axes":
+        """Draws `curve`, with the column's name on the axis."""
+        position, names = self._columns.position("column", column), self._columns.names
+        ax = self.curve(column, level=level).plot(ax)
+        ax.set_xlabel(f"column {position}" if names is None else str(names[position]), parse_math=False)
+        return ax
+
+    def refit(self, y: ArrayLike, *, progress: Progress = None, **options: Any) -> "Model":
+        """The same model for a new response, reusing the work that depends on x alone. It takes `threads`."""
+        response, given = read("y", y, self._rows), new_options(options, self._columns)
+        with Naming(x=self._columns, y=response.columns), watching(given, progress):
+            handle = create("model", lib.osre_model_refit, self._live(), borrow(response.matrix), given)
+        return Model(self._kind, handle, self._columns, self._rows)
+
+    def __repr__(self) -> str:
+        table, facts = self.table(), self.diagnostics()
+        rows = f"{facts['rows'][0]:.0f} rows{' in each split' if 'splits' in table else ''}"
+        lines = [f"osre {self._kind} model: {rows}, {facts['columns'][0]:.0f} columns"]
+        if len(table):
+            which = f"The top {PRINTED_ROWS} of {len(table)} terms" if len(table) > PRINTED_ROWS else "Terms"
+            lines.append(f"{which}, with {LEVEL:.0%} intervals and Holm's adjusted p-values:")
+            top = table.top()
+            shown = ["column", "estimate", "lower", "upper", "p_holm"] + ["status"] * bool(top["status"].any())
+            lines.append(top.text(shown))
+        if "basis_size" in table and (table["basis_size"] > 2).any():
+            lines.append("The estimate of a smooth term is the mean square of its centred effect.")
+        if flagged := np.count_nonzero(table["status"]):
+            lines.append(f"Terms without inference: {flagged}. See `status` in table().")
+        if "converged" in facts and not facts["converged"][0]:
+            lines.append("The initial fit did not converge.")
+        return "\n".join(lines)
