@@ -79,6 +79,7 @@ lint-c:
 
 # Each binding adds its own test-NAME to `test`, lint-NAME to `lint`, and test-install-NAME to `test-install`.
 include $(wildcard bindings/*/rules.mk)
+include benches/rules.mk
 
 # Rewrites include/osre.h and docs/options.md, which `make test` compares with the source.
 generate:

@@ -1,55 +1,35 @@
-"""Times screening against two vectorised NumPy versions of the same score, and against the dcor package.
+"""Screening against two vectorised NumPy versions of the same score, and against the dcor package.
 
-    cargo build --release
-    OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 python benches/peers/screening.py [LIBRARY]
-
-Everything runs on one thread and on the same data, and the scores must agree. Each time is the least of
-several runs. A peer gets only the first columns to save time, so times are for one column.
+The scores must agree. A peer gets only the first columns to save time, so times are for one column.
 """
 
-import ctypes
-import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
+from importlib.metadata import version
 
-import dcor
 import numpy as np
-from numpy.typing import NDArray
+from capped import Record, run, timed, watch_memory
+from designs import Array
 
-Array = NDArray[np.float64]
+import osre
+
 NUMPY_BLOCK_ENTRIES = 50_000
+CAP_SECONDS = 30
+RUNS = 3
+# The score, the rows, columns and responses, and how many columns each peer gets.
+CASES = [
+    ("gcps", 200, 100_000, 3, {"NumPy, B-splines": 10_000, "NumPy, moments": 10_000}),
+    ("gcps", 2_000, 20_000, 3, {"NumPy, B-splines": 1_000, "NumPy, moments": 1_000}),
+    ("distance", 200, 10_000, 3, {"dcor": 500}),
+    ("distance", 2_000, 1_000, 3, {"dcor": 5}),
+    ("distance", 200, 10_000, 1, {"dcor": 500}),
+    ("distance", 25_000, 200, 1, {"dcor": 20}),
+]
 
 
-class Matrix(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("rows", ctypes.c_size_t),
-        ("cols", ctypes.c_size_t),
-        ("row_stride", ctypes.c_ssize_t),
-        ("col_stride", ctypes.c_ssize_t),
-        ("element", ctypes.c_int32),
-    )
-
-
-def osre_scores(library: ctypes.CDLL, statistic: bytes, x: Array, y: Array) -> Array:
-    """The published scores, through the C interface."""
-    library.osre_options_new.restype = ctypes.c_void_p
-    library.osre_table_column.restype = ctypes.POINTER(ctypes.c_double)
-    options, table = ctypes.c_void_p(library.osre_options_new()), ctypes.c_void_p()
-    views = [Matrix(a.ctypes.data, *a.shape, *(stride // a.itemsize for stride in a.strides)) for a in (x, y)]
-    statuses = [
-        library.osre_options_set_int(options, b"threads", ctypes.c_int64(1), None),
-        library.osre_options_set_string(options, b"preset", b"paper", None),
-        library.osre_options_set_string(options, b"statistic", statistic, None),
-        library.osre_screen(*map(ctypes.byref, views), options, ctypes.byref(table), None),
-    ]
-    library.osre_options_free(options)
-    if any(statuses):
-        raise RuntimeError(f"osre failed with statuses {statuses}")
-    scores: Array = np.ctypeslib.as_array(library.osre_table_column(table, b"score"), (x.shape[1],)).copy()
-    library.osre_table_free(table)
-    return scores
+def osre_scores(statistic: str, x: Array, y: Array) -> Array:
+    """The published scores."""
+    return osre.screen(x, y, statistic=statistic, preset="paper", threads=1)["score"]
 
 
 def numpy_b_splines(x: Array, y: Array) -> Array:
@@ -93,41 +73,45 @@ def numpy_moments(x: Array, y: Array) -> Array:
 
 def dcor_distance(x: Array, y: Array) -> Array:
     """Distance correlation by the method that dcor picks, which is its fast one for a single response."""
+    import dcor
+
     return np.array([dcor.distance_correlation(column, y.squeeze()) for column in x.T])
 
 
-def time_per_column(score: Callable[[Array, Array], Array], x: Array, y: Array, runs: int) -> tuple[float, Array]:
-    scores, times = score(x, y), []
-    for _ in range(runs):
-        start = time.perf_counter()
-        score(x, y)
-        times.append(time.perf_counter() - start)
-    return min(times) / x.shape[1], scores
+PEERS = {"NumPy, B-splines": numpy_b_splines, "NumPy, moments": numpy_moments, "dcor": dcor_distance}
 
 
-def main() -> None:
-    library = ctypes.CDLL(sys.argv[1] if len(sys.argv) > 1 else "target/release/libosre.so")
-    random = np.random.default_rng(1)
-    print("| Score | Size | Responses | Peer | Peer, us a column | osre, us a column | Ratio |")
-    print("|---|---|---|---|---|---|---|")
-    for statistic, peer, name, rows, cols, responses, peer_cols in [
-        ("gcps", numpy_b_splines, "NumPy, B-splines", 200, 100_000, 3, 10_000),
-        ("gcps", numpy_b_splines, "NumPy, B-splines", 2_000, 20_000, 3, 2_000),
-        ("gcps", numpy_moments, "NumPy, moments", 200, 100_000, 3, 10_000),
-        ("gcps", numpy_moments, "NumPy, moments", 2_000, 20_000, 3, 2_000),
-        ("distance", dcor_distance, "dcor", 200, 20_000, 3, 500),
-        ("distance", dcor_distance, "dcor", 2_000, 2_000, 3, 5),
-        ("distance", dcor_distance, "dcor", 200, 20_000, 1, 500),
-        ("distance", dcor_distance, "dcor", 2_000, 2_000, 1, 200),
-        ("distance", dcor_distance, "dcor", 25_000, 400, 1, 20),
-    ]:
-        x, y = random.standard_normal((cols, rows)).T, random.standard_normal((rows, responses))
-        ours, found = time_per_column(partial(osre_scores, library, statistic.encode()), x, y, 7)
-        theirs, expected = time_per_column(peer, x[:, :peer_cols], y, 3)
-        np.testing.assert_allclose(found[:peer_cols], expected, rtol=1e-7)
-        figures = f"{1e6 * theirs:.1f} | {1e6 * ours:.2f} | {theirs / ours:.0f}"
-        print(f"| {statistic} | {rows} x {cols} | {responses} | {name} | {figures} |", flush=True)
+def scores(cap: float, method: str, rows: int, columns: int, responses: int) -> Iterator[Record]:
+    """`method` is a peer or one of osre's statistics. The first columns are the same however many there are."""
+    random, score = np.random.default_rng(1), PEERS.get(method, partial(osre_scores, method))
+    y, x = random.standard_normal((rows, responses)), random.standard_normal((columns, rows)).T
+    score(x[:50, :2], y[:50])
+    memory = watch_memory()
+    times, results = zip(*(timed(partial(score, x, y), cap) for _ in range(RUNS)), strict=True)
+    yield {"seconds": min(times) / columns, "megabytes": memory(), "scores": results[0].tolist()}
 
 
-if __name__ == "__main__":
-    main()
+def table(effort: float) -> Iterator[str]:
+    yield (
+        "| Score | Size | Responses | osre, µs a column | osre, extra MB | Peer | Peer, µs a column | Peer, extra MB "
+        "| Times osre |"
+    )
+    yield "|---|---|--:|--:|--:|---|--:|--:|--:|"
+    cap = CAP_SECONDS * effort
+    for statistic, rows, columns, responses, peers in CASES:
+        outcome = run(scores, cap, statistic, rows, columns, responses)
+        assert outcome.records, f"osre {outcome.cap} on {statistic} at {rows} x {columns}"
+        (own,) = outcome.records
+        for peer, count in peers.items():
+            outcome = run(scores, cap, peer, rows, count, responses)
+            figures = f"{outcome.cap} | |"
+            for theirs in outcome.records:
+                np.testing.assert_allclose(own["scores"][:count], theirs["scores"], rtol=1e-7)
+                ratio = theirs["seconds"] / own["seconds"]
+                figures = f"{1e6 * theirs['seconds']:.1f} | {theirs['megabytes']:.0f} | {ratio:.0f}"
+            yield (
+                f"| {statistic} | {rows} x {columns} | {responses} | {1e6 * own['seconds']:.2f} "
+                f"| {own['megabytes']:.0f} | {peer} | {figures} |"
+            )
+    yield ""
+    yield ", ".join(f"{name} {version(name)}" for name in ("dcor", "numpy")) + "."

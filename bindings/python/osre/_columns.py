@@ -1,16 +1,20 @@
 """The columns of x: finding them by name or position, and naming them in errors."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError, fault, name_column
+from ._frames import is_unlabelled
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Selection = Hashable | Iterable[Hashable]
 """One column or several, each by name or position, or a mask over all."""
@@ -28,30 +32,25 @@ class Columns:
     """How many columns there are, their names if they have any, and the levels of the factors among them."""
 
     count: int
-    names: Sequence[Hashable] | None = None
+    names: "pd.Index[Any] | None" = None
     levels: dict[int, list[Hashable]] = field(default_factory=dict)
 
     @cached_property
-    def _by_name(self) -> dict[Hashable, int | None]:
-        """Each name's position, or None if columns share it."""
-        positions: dict[Hashable, int | None] = {}
-        for position, name in enumerate(() if self.names is None else self.names):
-            positions[name] = None if name in positions else position
-        return positions
-
-    @cached_property
     def _has_numbers_for_names(self) -> bool:
-        return any(isinstance(name, Integral) and name != position for name, position in self._by_name.items())
+        names = self.names
+        if names is None or names.inferred_type == "string" or is_unlabelled(names):
+            return False
+        return any(isinstance(name, Integral) and name != position for position, name in enumerate(names))
 
     def named(self, argument: str, name: Hashable) -> int:
         """The position of the column with this name."""
         if self.names is None:
             raise fault(argument, f"{name!r} is not an integer, and the columns of x have no names")
-        if name not in self._by_name:
+        if name not in self.names:
             raise fault(argument, f"x has no column named {name!r}")
-        if (position := self._by_name[name]) is None:
+        if not isinstance(position := self.names.get_loc(name), int | np.integer):
             raise fault(argument, f"x has more than one column named {name!r}")
-        return position
+        return int(position)
 
     def position(self, argument: str, column: Hashable) -> int:
         """The position, from 0, of a column given by name or by position."""

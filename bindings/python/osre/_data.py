@@ -1,8 +1,8 @@
 """The caller's data, whatever holds it, as a matrix and what is known of its rows and columns."""
 
 import sys
-from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +25,11 @@ def read(argument: str, data: object, rows: "pd.Index[Any] | None" = None) -> Da
     """Any matrix or vector. `rows` is the index of x, which that of `data` must not contradict."""
     check_alignment(argument, data, rows)
     if is_frame(data):
-        columns = Columns(data.shape[1], cast("Sequence[Hashable]", data.columns))
+        columns = Columns(data.shape[1], data.columns)
         with Naming(**{"x": columns, argument: columns}):
             return Data(frame_matrix(argument, data, columns.levels), columns, data.index)
     if is_series(data):
-        columns = Columns(1, None if data.name is None else [data.name])
+        columns = Columns(1, None if data.name is None else sys.modules["pandas"].Index([data.name]))
         with Naming(**{"x": columns, argument: columns}):
             return Data(series_matrix(argument, data, 0, columns.levels), columns, data.index)
     if is_factor(data):
@@ -46,8 +46,8 @@ def read_new_rows(data: object, columns: Columns) -> Data:
         data = data.to_frame(None if columns.names is None else columns.names[0])
     if not is_frame(data):
         return Data(as_matrix("x", data, as_row=columns.count > 1), columns)
-    if columns.names is not None and not data.columns.equals(sys.modules["pandas"].Index(columns.names)):
-        given = Columns(data.shape[1], cast("Sequence[Hashable]", data.columns))
+    if columns.names is not None and not data.columns.equals(columns.names):
+        given = Columns(data.shape[1], data.columns)
         for name in columns.names:
             columns.named("x", name)
         data = data.iloc[:, [given.named("x", name) for name in columns.names]]

@@ -27,13 +27,20 @@ def is_factor(data: object) -> bool:
     return isinstance(getattr(data, "dtype", None), getattr(sys.modules.get("pandas"), "CategoricalDtype", ()))
 
 
+def is_unlabelled(index: "pd.Index[Any]") -> bool:
+    return index.equals(sys.modules["pandas"].RangeIndex(len(index)))
+
+
 def frame_matrix(argument: str, frame: "pd.DataFrame", levels: dict[int, list[Hashable]]) -> NDArray[Any]:
     """A frame's values. A factor is coded by its entry in `levels`, which is added if there is none."""
-    types = frame.dtypes.tolist()
-    # Comparing is much faster than hashing, and a wide frame usually has one type.
-    distinct = types[:1] if types[1:] == types[:-1] else set(types)
-    if not levels and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in distinct):
-        return as_matrix(argument, frame.to_numpy(dtype=np.result_type(np.bool_, *distinct)))
+    if not levels:
+        # Two conversions share memory only if the frame is one block, and that spares a look at every column's type.
+        head = frame.iloc[:1]
+        if (first := head.to_numpy()).dtype.kind in "biuf" and np.may_share_memory(first, head.to_numpy()):
+            return as_matrix(argument, frame.to_numpy())
+        types: set[Any] = set(frame.dtypes)
+        if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in types):
+            return as_matrix(argument, frame.to_numpy(dtype=np.result_type(np.bool_, *types)))
     matrix = np.empty(frame.shape, order="F")
     for position, (_, series) in enumerate(frame.items()):
         matrix[:, position : position + 1] = series_matrix(argument, series, position, levels)
@@ -76,7 +83,6 @@ def check_alignment(argument: str, data: object, labels: "pd.Index[Any] | None",
     index = data.index
     if len(index) != len(labels) or index.equals(labels):
         return
-    is_unlabelled = any(one.equals(sys.modules["pandas"].RangeIndex(len(one))) for one in (index, labels))
-    if not is_unlabelled or index.isin(labels).all():
+    if not (is_unlabelled(index) or is_unlabelled(labels)) or index.isin(labels).all():
         cause = f"its index differs from the {axis} of x; reindex it, or pass .to_numpy() to pair them by position"
         raise fault(argument, cause)

@@ -18,6 +18,6 @@ def merge(tables: Iterable[Table], rows: int = 0, **options: Any) -> Table:
     shards = list(tables)
     handles = [shard._handle() for shard in shards]
     names = shards[0].feature_names if shards else None
-    count = sum(map(len, shards)) if names is None else len(names)
-    given = new_options(options, Columns(count, names))
+    # The shards' `status` already shows which columns were `unpenalized`.
+    given = new_options({**options, "unpenalized": None}, Columns(0))
     return Table._own(create("table", lib.osre_table_merge, handles, len(handles), rows, given), names)

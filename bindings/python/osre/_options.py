@@ -35,7 +35,7 @@ def new_options(options: Mapping[str, Any], columns: Columns, rows: "pd.Index[An
 
 def _arguments(name: str, kind: str, value: Any, columns: Columns, rows: "pd.Index[Any] | None") -> tuple[object, ...]:
     """What the setter for this kind of option takes."""
-    names: Any = columns.names
+    names = columns.names
     match kind:
         case "int" if isinstance(value, Real | np.bool_) and abs(float(value)) < 2**63 and float(value).is_integer():
             return (int(value if isinstance(value, Integral) else float(value)),)

@@ -1,5 +1,7 @@
 """Pictures of tables, drawn with Matplotlib."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,6 +24,10 @@ def plot(table: Table, ax: Axes | None, top: int | None) -> Axes:
     else:
         _intervals(table, ax, 20 if top is None else top)
     ax.spines[["top", "right"]].set_visible(False)
+    if ax.get_legend_handles_labels()[0]:
+        # Above the axes, where its markers cannot be taken for data.
+        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "borderpad": 0.2}
+        ax.legend(**place, ncols=2, frameon=False, fontsize="small", handletextpad=0.3, columnspacing=1)
     return ax
 
 
@@ -39,8 +45,6 @@ def _intervals(table: Table, ax: Axes, top: int) -> None:
     ax.set_ylim(max(len(shown), 1) - 0.4, -0.6)
     has_smooth_terms = "basis_size" in shown and (shown["basis_size"] > 2).any()
     ax.set_xlabel("estimate (mean square of a smooth term)" if has_smooth_terms else "estimate")
-    if len(shown):
-        ax.legend(frameon=False, fontsize="small")
 
 
 def _curve(table: Table, ax: Axes) -> None:
@@ -51,7 +55,6 @@ def _curve(table: Table, ax: Axes) -> None:
     ax.plot(table["x"], table["estimate"], color=STRONG)
     ax.axhline(0, color="black", linewidth=0.7)
     ax.set(xlabel="x", ylabel="centred effect")
-    ax.legend(frameon=False, fontsize="small")
 
 
 def _scores(table: Table, ax: Axes, top: int) -> None:
@@ -65,4 +68,3 @@ def _scores(table: Table, ax: Axes, top: int) -> None:
         ax.annotate(str(name), (column, score), (4, 2), textcoords="offset points", fontsize="small", parse_math=False)
     ax.set(xlabel="column", ylabel="adjusted score")
     ax.margins(y=0.08)
-    ax.legend(frameon=False, fontsize="small")

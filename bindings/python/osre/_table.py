@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, KeysView, Mapping, Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,8 @@ from ._library import CData, call, create, ffi, lib, text, texts
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+Names: TypeAlias = "Sequence[Hashable] | pd.Index[Any] | None"
 
 PRINTED_ROWS = 10
 
@@ -41,8 +43,8 @@ class Table:
     def __init__(
         self,
         columns: Mapping[str, ArrayLike],
-        feature_names: Sequence[Hashable] | None = None,
-        index: Sequence[Hashable] | None = None,
+        feature_names: Names = None,
+        index: Names = None,
     ) -> None:
         """`feature_names` names every column of x. `index` labels the rows of a table that has no `column`."""
         self._doubles = {name: as_vector(name, values).view() for name, values in dict(columns).items()}
@@ -54,9 +56,7 @@ class Table:
         self._typed: dict[str, NDArray[Any]] = {}
 
     @classmethod
-    def _own(
-        cls, handle: CData, feature_names: Sequence[Hashable] | None = None, index: Sequence[Hashable] | None = None
-    ) -> "Table":
+    def _own(cls, handle: CData, feature_names: Names = None, index: Names = None) -> "Table":
         """A table over the library's own memory, which lives as long as any of its arrays."""
         table, size = cls({}, feature_names, index), 8 * lib.osre_table_rows(handle)
 

@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._columns import Columns, Naming, Selection
-from ._frames import is_factor
+from ._frames import is_factor, is_frame
 from ._screening import screen
 from ._table import Table
 
@@ -63,7 +63,7 @@ class ScreeningSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params()
         if options.pop("classes") or is_factor(y) or any(isinstance(value, str) for value in responses.flat[:1]):
             responses = _indicators(responses)
-        columns = Columns(x.shape[1], getattr(self, "feature_names_in_", None))
+        columns = Columns(x.shape[1], X.columns if is_frame(X) else None)
         if self.unpenalized is not None:
             options["unpenalized"] = columns.positions("unpenalized", self.unpenalized)
         with Naming(x=columns):

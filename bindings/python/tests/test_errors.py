@@ -41,6 +41,11 @@ def test_a_bad_column_is_named(frame, y, values, cause):
         osre.fit_linear(frame.assign(bad=values), y)
 
 
+def test_a_lone_factor_of_numbers_is_not_taken_for_numbers(y):
+    with pytest.raises(ValueError, match="factor of 3 levels"):
+        osre.fit_linear(pd.DataFrame({"site": pd.Categorical([1, 2, 3] * 20)}), y)
+
+
 def test_masked_values_are_missing(x, y):
     masked = np.ma.masked_equal(x, x[5, 9])
     with pytest.raises(ValueError, match="x, row 5, column 9: is missing"):

@@ -132,7 +132,7 @@ def test_the_bar(monkeypatch, x, y, progress, is_terminal, quiet, is_drawn):
     [
         "osre.fit_linear(x, y, preset='paper', threads=1)",
         "osre.fit_additive(x, y, preset='paper', threads=2, progress=False)",
-        "osre.screen(np.broadcast_to(x.ravel()[:, None], (x.size, 5000)), x.ravel() ** 2, statistic='distance')",
+        "osre.screen(np.broadcast_to(x[0, :, None], (4000, 1_000_000)), x[1], statistic='distance')",
         "small.simultaneous(draws=10_000_000)",
     ],
 )

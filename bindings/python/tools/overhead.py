@@ -45,8 +45,9 @@ def screen(x: Any, y: NDArray[Any]) -> osre.Table:
 
 def least_times(*jobs: Callable[[], object]) -> list[float]:
     least, runs, begun = [np.inf] * len(jobs), 0, time.perf_counter()
-    while runs < 9 or time.perf_counter() - begun < SECONDS_A_CASE:
-        for index, job in enumerate(jobs):
+    while runs < 16 or time.perf_counter() - begun < SECONDS_A_CASE:
+        # The order changes, or one job would always inherit the allocator's state from the other.
+        for index, job in sorted(enumerate(jobs), key=lambda pair: pair[0], reverse=runs % 2 == 1):
             start = time.thread_time()
             job()
             least[index] = min(least[index], time.thread_time() - start)
