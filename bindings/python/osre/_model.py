@@ -13,7 +13,7 @@ from ._errors import fault
 from ._frames import is_frame
 from ._library import CData, create, lib
 from ._options import new_options
-from ._progress import Progress, watching
+from ._progress import Progress, Watching
 from ._table import PRINTED_ROWS, Table
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _fit(kind: str, x: ArrayLike, y: ArrayLike, progress: Progress, options: Map
     design = read("x", x)
     response = read("y", y, design.rows)
     given = new_options(options, design.columns, design.rows)
-    with Naming(x=design.columns, y=response.columns), watching(given, progress):
+    with Naming(x=design.columns, y=response.columns), Watching(given, progress):
         handle = create(
             "model", getattr(lib, f"osre_fit_{kind}"), borrow(design.matrix), borrow(response.matrix), given
         )
@@ -113,7 +113,7 @@ class Model:
     def simultaneous(self, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
         """`table` with intervals that hold for all rows at once. It takes `draws`, `seed` and `threads`."""
         given = new_options(options, self._columns)
-        with watching(given, progress):
+        with Watching(given, progress):
             return self._ask(lib.osre_model_simultaneous, level, given)
 
     def diagnostics(self) -> Table:
@@ -167,7 +167,7 @@ class Model:
         columns, _ = counted(np.concatenate([np.empty(0, np.uintp), *lists]))
         sizes, count = counted(np.array([len(group) for group in lists], np.uintp))
         given = new_options(options, self._columns)
-        with watching(given, progress):
+        with Watching(given, progress):
             return self._ask(lib.osre_model_group_tests, columns, sizes, count, given, index=index)
 
     def curve(self, column: Hashable, points: ArrayLike | None = None, level: float = LEVEL) -> Table:
@@ -185,7 +185,7 @@ class Model:
     def refit(self, y: ArrayLike, *, progress: Progress = None, **options: Any) -> "Model":
         """The same model for a new response, reusing the work that depends on x alone. It takes `threads`."""
         response, given = read("y", y, self._rows), new_options(options, self._columns)
-        with Naming(x=self._columns, y=response.columns), watching(given, progress):
+        with Naming(x=self._columns, y=response.columns), Watching(given, progress):
             handle = create("model", lib.osre_model_refit, self._live(), borrow(response.matrix), given)
         return Model(self._kind, handle, self._columns, self._rows)
 

@@ -7,8 +7,7 @@ own function raises, cancels the call and is raised again once the library has r
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from ._errors import fault
 from ._library import CData, call, ffi, lib, text
@@ -46,32 +45,34 @@ def _is_interactive() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
-@contextmanager
-def watching(options: CData, progress: Progress) -> Iterator[None]:
-    """Reports the progress of the call that is made with these options inside the context."""
-    if not (progress is None or isinstance(progress, bool) or callable(progress)):
-        raise fault("progress", "must be True, False, None or a function of a stage and a fraction")
-    if not progress and threading.current_thread() is not threading.main_thread():
-        # Signals reach only the main thread, so this call need never wait for the GIL.
-        yield
-        return
-    bar = Bar(always=progress is True)
-    report = progress if callable(progress) else None if progress is False else bar
-    raised: list[BaseException] = []
+class Watching:
+    """A context that reports the progress of the call that is made in it with these options."""
 
-    def on_progress(stage: CData, fraction: float, _: CData) -> int:
-        if report is not None:
-            report(text(stage), fraction)
-        return 0
+    def __init__(self, options: CData, progress: Progress) -> None:
+        if not (progress is None or isinstance(progress, bool) or callable(progress)):
+            raise fault("progress", "must be True, False, None or a function of a stage and a fraction")
+        self._bar = Bar(always=progress is True)
+        report = progress if callable(progress) else None if progress is False else self._bar
+        raised: list[BaseException] = []
+        self._raised = raised
 
-    callback = ffi.callback("osre_progress", on_progress, error=1, onerror=lambda _, error, __: raised.append(error))
-    call(lib.osre_options_set_progress, options, callback, ffi.NULL)
-    try:
-        yield
-    except KeyboardInterrupt:
-        if not raised:
-            raise
-    finally:
-        bar.erase()
-    if raised:
-        raise raised.pop()
+        def on_progress(stage: CData, fraction: float, _: CData) -> int:
+            if report is not None:
+                report(text(stage), fraction)
+            return 0
+
+        def on_error(kind: object, error: BaseException, traceback: object) -> None:
+            raised.append(error)
+
+        # Signals reach only the main thread, so a silent call in another need never wait for the GIL.
+        if progress or threading.current_thread() is threading.main_thread():
+            self._callback = ffi.callback("osre_progress", on_progress, error=1, onerror=on_error)
+            call(lib.osre_options_set_progress, options, self._callback, ffi.NULL)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.erase()
+        if self._raised:
+            raise self._raised.pop() from None

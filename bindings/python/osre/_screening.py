@@ -10,7 +10,7 @@ from ._columns import Naming
 from ._data import read
 from ._library import create, lib
 from ._options import new_options
-from ._progress import Progress, watching
+from ._progress import Progress, Watching
 from ._table import Table
 
 
@@ -33,6 +33,6 @@ def _screen(
     design = read("x", x)
     response = read("y", y, design.rows)
     given = new_options(options, design.columns, design.rows)
-    with Naming(x=design.columns, y=response.columns), watching(given, progress):
+    with Naming(x=design.columns, y=response.columns), Watching(given, progress):
         handle = create("table", function, borrow(design.matrix), borrow(response.matrix), given)
     return Table._own(handle, design.columns.names)

@@ -105,6 +105,8 @@ def test_a_progress_function_hears_stages_and_can_cancel(x, y):
     assert all(isinstance(stage, str) and 0 <= fraction <= 1 for stage, fraction in heard)
     with pytest.raises(ZeroDivisionError):
         osre.screen_gcps(x, y, progress=lambda *_: 1 / 0)
+    with pytest.raises(StopIteration):
+        osre.screen_gcps(x, y, progress=lambda *_: next(iter(())))
 
 
 @pytest.mark.parametrize(
