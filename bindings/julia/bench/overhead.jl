@@ -33,6 +33,11 @@ end
 
 "The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare."
 function compare(bare::Function, bound::Function)::NTuple{2, Float64}
+    # Until its heap has grown, Julia puts every result on fresh pages, which the bare call never pays for.
+    warm = time() + 3
+    while time() < warm
+        bound()
+    end
     bases, extras, start = Float64[], Float64[], time()
     while length(bases) < 15 || time() - start < 10
         a, b, c, d = cpu_milliseconds.((bare, bound, bound, bare))

@@ -32,5 +32,7 @@ include("sharding.jl")
 for main in (fit_linear, fit_logistic, fit_additive, screen, screen_gcps)
     precompile(main, (Matrix{Float64}, Vector{Float64}))
 end
+precompile(Tuple{Bar, String, Float64})
+precompile(erase, (Bar,))
 
 end

@@ -5,13 +5,18 @@
 
 # The numbers of an argument and its layout. A matrix of doubles, integers or logicals is passed on as it is.
 encode <- function(argument, x, fitted = NULL) {
-  if (isS4(x)) x <- as.matrix(x)
-  x <- from_integer64(x)
-  if (!is.data.frame(x) && (is.null(x) || !is.atomic(x) || length(dim(x)) > 2)) {
+  if (is.object(x)) x <- if (isS4(x)) as.matrix(x) else from_integer64(x)
+  if ((is.null(x) || !is.atomic(x) || length(dim(x)) > 2) && !is.data.frame(x)) {
     refuse(argument, "has class ", quoted(class(x)[1]), ", and must be a matrix, a vector or a data frame")
   }
   if (!is.null(fitted)) x <- as_fitted(argument, x, fitted)
-  layout <- if (is.null(fitted)) list(count = NCOL(x), names = if (length(dim(x)) == 2) colnames(x)) else fitted
+  layout <- if (!is.null(fitted)) {
+    fitted
+  } else if (length(dim(x)) == 2) {
+    list(count = dim(x)[2], names = dimnames(x)[[2]])
+  } else {
+    list(count = 1L)
+  }
   if (is.numeric(x) || is.logical(x)) {
     # The library would read an integer NA as a number.
     if (!is.double(x) && anyNA(x)) refuse_missing(argument, x, layout$names)

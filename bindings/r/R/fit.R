@@ -43,17 +43,20 @@ new_model <- function(outcome, kind, layout, response_layout, progress) {
   handle <- checked(outcome, layout$names, response_layout$names)
   model <- list(
     table = as_table(checked(.Call(c_model_table, handle, default_level)), layout$names),
-    diagnostics = as_table(checked(.Call(c_diagnostics, handle))),
+    diagnostics = checked(.Call(c_diagnostics, handle)),
     kind = kind, response_levels = response_layout$levels[[1]], layout = layout, handle = handle
   )
   class(model) <- "osre_model"
-  if (anyDuplicated(layout$term) && is.null(model$table[["splits"]])) model$term_tests <- test_terms(model, progress)
+  if (!is.null(layout$term) && is.null(model$table[["splits"]])) model$term_tests <- test_terms(model, progress)
   model
 }
 
 # One test for each term whose columns are all reported, adjusted over all of those terms.
 test_terms <- function(model, progress) {
   term <- model$layout$term
+  if (!anyDuplicated(term)) {
+    return(NULL)
+  }
   groups <- split(seq_along(term), factor(term, unique(term)))
   groups <- groups[!names(groups) %in% term[-model$table$column]]
   is_joint <- lengths(groups) > 1

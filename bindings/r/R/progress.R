@@ -5,10 +5,12 @@ bar_width <- 30
 
 # The value of `call(report)`, where `report` is what the argument `progress` asks for.
 with_progress <- function(progress, call) {
-  if (is.function(progress) || isFALSE(progress)) {
+  if (!is.function(progress) && !(is.logical(progress) && length(progress) == 1 && !is.na(progress))) {
+    refuse("progress", "must be TRUE, FALSE or a function of stage and fraction")
+  }
+  if (is.function(progress) || !progress) {
     return(call(if (is.function(progress)) progress))
   }
-  if (!isTRUE(progress)) refuse("progress", "must be TRUE, FALSE or a function of stage and fraction")
   bar <- new_bar()
   on.exit(bar$erase())
   call(bar$draw)

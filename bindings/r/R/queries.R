@@ -1,7 +1,7 @@
 # Questions to a fitted model.
 
-answer <- function(model, outcome, class = NULL) {
-  as_table(checked(outcome, model$layout$names), model$layout$names, class)
+answer <- function(model, outcome, subclass = NULL) {
+  as_table(checked(outcome, model$layout$names), model$layout$names, subclass)
 }
 
 coef_table <- function(model, level = 0.95) {

@@ -1,31 +1,18 @@
 # Tables, which are data frames, on their way from and to the library.
 
-index_columns <- c("column", "other")
-
-# A data frame from the library's columns, with a `name` for each `column` if the columns of x have names.
-as_table <- function(columns, names = NULL, class = NULL) {
-  for (name in intersect(c(index_columns, "rank", "status", "selected", "strong"), names(columns))) {
-    columns[[name]] <- switch(name,
-      column = ,
-      other = as.integer(columns[[name]]) + 1L,
-      selected = ,
-      strong = columns[[name]] != 0,
-      as.integer(columns[[name]])
-    )
-  }
-  if (!is.null(names) && !is.null(columns[["column"]])) {
-    columns <- append(columns, list(name = names[columns[["column"]]]), after = 1)
-  }
-  attributes(columns) <- list(
-    names = names(columns), row.names = .set_row_names(length(columns[[1]])), class = c(class, "data.frame")
-  )
-  columns
+# A table with a subclass, and with a `name` for each `column` if the columns of x have names.
+as_table <- function(table, names = NULL, subclass = NULL) {
+  if (!is.null(names) && "column" %in% names(table)) table <- with_names(table, names[.subset2(table, "column")])
+  if (!is.null(subclass)) class(table) <- c(subclass, "data.frame")
+  table
 }
+
+with_names <- function(table, name) list2DF(append(unclass(table), list(name = name), after = 1))
 
 # A handle to the library's copy of a table's numeric columns.
 table_handle <- function(table) {
   columns <- lapply(Filter(function(column) is.numeric(column) || is.logical(column), as.list(table)), as.double)
-  for (name in intersect(index_columns, names(columns))) columns[[name]] <- columns[[name]] - 1
+  for (name in intersect(c("column", "other"), names(columns))) columns[[name]] <- columns[[name]] - 1
   checked(.Call(c_new_table, columns))
 }
 
@@ -33,7 +20,7 @@ top_rows <- function(table, n = 10) {
   if (inherits(table, "osre_model")) table <- table$table
   if (!is.data.frame(table)) refuse("table", "must be a data frame or a model")
   keys <- c(list(column = seq_len(nrow(table))), as.list(table)[intersect(c("rank", "p_value"), names(table))])
-  rows <- checked(.Call(c_top_rows, table_handle(keys), one_count("n", n)))$column + 1
+  rows <- checked(.Call(c_top_rows, table_handle(keys), one_count("n", n)))$column
   table <- table[rows, , drop = FALSE]
   rownames(table) <- NULL
   table
@@ -54,8 +41,6 @@ merge_tables <- function(tables, rows = 0, ...) {
   options <- new_options(list(...), list(count = .Machine$integer.max))
   merged <- checked(.Call(c_merge_tables, lapply(tables, table_handle), one_count("rows", rows), options))
   names <- unlist(lapply(tables, `[[`, "name"), use.names = FALSE)
-  if (length(names) > 0 && length(names) == length(merged$column)) {
-    merged <- append(merged, list(name = names), after = 1)
-  }
-  as_table(merged, class = if (!is.null(merged$rank)) "osre_screen")
+  if (!is.null(names) && length(names) == nrow(merged)) merged <- with_names(merged, names)
+  as_table(merged, subclass = if ("rank" %in% names(merged)) "osre_screen")
 }

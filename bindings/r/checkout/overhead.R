@@ -14,6 +14,9 @@ cpu_time <- function(call) {
 
 # The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare.
 compare <- function(bare, bound) {
+  # Until R first collects, it puts every result on fresh pages, which the bare call never pays for.
+  warm <- Sys.time() + 5
+  while (Sys.time() < warm) bound()
   rounds <- list()
   start <- Sys.time()
   while (length(rounds) < 15 || Sys.time() < start + 10) {

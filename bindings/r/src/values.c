@@ -1,5 +1,7 @@
 /* R's values as the library's, and back. */
 
+#include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #include "shim.h"
@@ -50,23 +52,47 @@ SEXP take_failure(osre_error *error) {
   return error ? R_ExecWithCleanup(copy_error, error, free_error, error) : R_NilValue;
 }
 
+static int is_either(const char *name, const char *one, const char *other) {
+  return strcmp(name, one) == 0 || strcmp(name, other) == 0;
+}
+
+/* Indices, counted from 1, and codes become integers, and flags become logicals. */
+static SEXP copy_column(const char *name, const double *values, int rows) {
+  int is_index = is_either(name, "column", "other"), is_flag = is_either(name, "selected", "strong");
+  int is_whole = is_index || is_flag || is_either(name, "rank", "status");
+  SEXP column = Rf_allocVector(is_flag ? LGLSXP : is_whole ? INTSXP : REALSXP, rows);
+  if (is_whole) {
+    int *out = INTEGER(column);
+    for (int i = 0; i < rows; i++) out[i] = fabs(values[i]) < INT_MAX ? (int)values[i] + is_index : NA_INTEGER;
+  } else if (rows > 0) {
+    memcpy(REAL(column), values, (size_t)rows * sizeof *values);
+  }
+  return column;
+}
+
 static SEXP copy_table(void *table) {
-  R_xlen_t rows = (R_xlen_t)osre_table_rows(table), cols = (R_xlen_t)osre_table_cols(table);
-  SEXP columns = PROTECT(Rf_allocVector(VECSXP, cols)), names = PROTECT(Rf_allocVector(STRSXP, cols));
-  for (R_xlen_t j = 0; j < cols; j++) {
+  if (osre_table_rows(table) > INT_MAX) Rf_error("the table has more rows than a data frame can hold");
+  int rows = (int)osre_table_rows(table), cols = (int)osre_table_cols(table);
+  SEXP frame = PROTECT(Rf_allocVector(VECSXP, cols)), names = PROTECT(Rf_allocVector(STRSXP, cols));
+  for (int j = 0; j < cols; j++) {
     const char *name = osre_table_column_name(table, (size_t)j);
     SET_STRING_ELT(names, j, Rf_mkCharCE(name, CE_UTF8));
-    SEXP column = SET_VECTOR_ELT(columns, j, Rf_allocVector(REALSXP, rows));
-    if (rows > 0) memcpy(REAL(column), osre_table_column(table, name), (size_t)rows * sizeof(double));
+    SET_VECTOR_ELT(frame, j, copy_column(name, osre_table_column(table, name), rows));
   }
-  Rf_namesgets(columns, names);
-  UNPROTECT(2);
-  return columns;
+  /* R's compact form of the row names 1 to `rows`. */
+  SEXP row_names = PROTECT(Rf_allocVector(INTSXP, 2));
+  INTEGER(row_names)[0] = NA_INTEGER;
+  INTEGER(row_names)[1] = -rows;
+  Rf_namesgets(frame, names);
+  Rf_setAttrib(frame, R_RowNamesSymbol, row_names);
+  Rf_classgets(frame, PROTECT(Rf_mkString("data.frame")));
+  UNPROTECT(4);
+  return frame;
 }
 
 static void free_table(void *table) { osre_table_free(table); }
 
-/* The outcome of a call, as a list of columns or a failure. Both handles are freed. */
+/* The outcome of a call, as a data frame or a failure. Both handles are freed. */
 SEXP take_table(osre_table *table, osre_error *error) {
   return error ? take_failure(error) : R_ExecWithCleanup(copy_table, table, free_table, table);
 }
