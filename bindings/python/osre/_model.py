@@ -1,6 +1,7 @@
 """The three models and the questions that they answer. docs/tables.md lists the columns of each answer."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ._errors import fault
 from ._frames import is_frame
 from ._library import CData, create, lib
 from ._options import new_options
-from ._progress import Progress, Watching
+from ._progress import Progress, Watching, interruptibly
 from ._table import PRINTED_ROWS, Table
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LEVEL = 0.95
+LONG_WORK = 10**9
+"""Entries of x, times passes over them, from which a question is worth a thread that Ctrl-C can leave behind."""
 
 Loadings = ArrayLike | Mapping[Any, float] | Sequence[Mapping[Any, float]]
 
@@ -48,7 +51,7 @@ def _fit(kind: str, x: ArrayLike, y: ArrayLike, progress: Progress, options: Map
         handle = create(
             "model", getattr(lib, f"osre_fit_{kind}"), borrow(design.matrix), borrow(response.matrix), given
         )
-    return Model(kind, handle, design.columns, design.rows)
+    return Model(kind, handle, design.columns, design.rows, design.matrix.size)
 
 
 class Model:
@@ -58,8 +61,8 @@ class Model:
     `table()` at the default level and `diagnostics()`, and none of the data.
     """
 
-    def __init__(self, kind: str, handle: CData, columns: Columns, rows: "pd.Index[Any] | None") -> None:
-        self._kind, self._handle, self._columns, self._rows = kind, handle, columns, rows
+    def __init__(self, kind: str, handle: CData, columns: Columns, rows: "pd.Index[Any] | None", entries: int) -> None:
+        self._kind, self._handle, self._columns, self._rows, self._entries = kind, handle, columns, rows, entries
         self._saved: dict[str, Table] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -80,12 +83,15 @@ class Model:
             )
         return self._handle
 
-    def _ask(self, question: Callable[..., int], *arguments: object, index: Any = None) -> Table:
+    def _ask(self, question: Callable[..., int], *arguments: object, index: Any = None, passes: int = 0) -> Table:
+        job = partial(create, "table", question, self._live(), *arguments)
         with Naming(x=self._columns):
-            return Table._own(create("table", question, self._live(), *arguments), self._columns.names, index)
+            handle = interruptibly(job) if passes * self._entries >= LONG_WORK else job()
+        return Table._own(handle, self._columns.names, index)
 
-    def _chosen(self, columns: Selection) -> tuple[CData, int]:
-        return counted(None if columns is None else self._columns.positions("columns", columns))
+    def _about(self, question: Callable[..., int], columns: Selection, *arguments: object) -> Table:
+        pointer, count = counted(None if columns is None else self._columns.positions("columns", columns))
+        return self._ask(question, pointer, count, *arguments, passes=count or self._columns.count)
 
     @property
     def feature_names(self) -> list[Hashable] | None:
@@ -135,26 +141,26 @@ class Model:
     def _at_rows(self, question: Callable[..., int], x: ArrayLike, *arguments: object) -> Table:
         with Naming(x=self._columns):
             new = read_new_rows(x, self._columns)
-        return self._ask(question, borrow(new.matrix), *arguments, index=new.rows)
+        return self._ask(question, borrow(new.matrix), *arguments, index=new.rows, passes=len(new.matrix))
 
     def contrasts(self, loadings: Loadings, level: float = LEVEL) -> Table:
         """One combination of the coefficients for each row of `loadings`, or for each `{column: weight}`."""
         with Naming(x=self._columns):
             matrix = read_loadings(loadings, self._columns)
         index = loadings.index if is_frame(loadings) else None
-        return self._ask(lib.osre_model_contrasts, borrow(matrix), level, index=index)
+        return self._ask(lib.osre_model_contrasts, borrow(matrix), level, index=index, passes=len(matrix))
 
     def covariance(self, columns: Selection) -> Table:
         """The covariance matrix of these coefficients, with one row for each entry, column by column."""
-        return self._ask(lib.osre_model_covariance, *self._chosen(columns))
+        return self._about(lib.osre_model_covariance, columns)
 
     def squared_norm(self, columns: Selection = None, level: float = LEVEL) -> Table:
         """The sum of the squared coefficients of these columns, or of all."""
-        return self._ask(lib.osre_model_squared_norm, *self._chosen(columns), level)
+        return self._about(lib.osre_model_squared_norm, columns, level)
 
     def explained_variance(self, columns: Selection = None, level: float = LEVEL) -> Table:
         """The variance that these columns, or all, explain, and its share of the total."""
-        return self._ask(lib.osre_model_explained_variance, *self._chosen(columns), level)
+        return self._about(lib.osre_model_explained_variance, columns, level)
 
     def group_tests(
         self, groups: Iterable[Selection] | Mapping[Any, Selection], *, progress: Progress = None, **options: Any
@@ -187,7 +193,7 @@ class Model:
         response, given = read("y", y, self._rows), new_options(options, self._columns)
         with Naming(x=self._columns, y=response.columns), Watching(given, progress):
             handle = create("model", lib.osre_model_refit, self._live(), borrow(response.matrix), given)
-        return Model(self._kind, handle, self._columns, self._rows)
+        return Model(self._kind, handle, self._columns, self._rows, self._entries)
 
     def __repr__(self) -> str:
         table, facts = self.table(), self.diagnostics()

@@ -15,7 +15,7 @@ import pytest
 from support import assert_same
 
 import osre
-from osre import _progress
+from osre import _model, _progress
 
 
 def run(program):
@@ -81,6 +81,15 @@ def test_threads_share_a_model(x, y):
             assert_same(table, model.simultaneous(draws=100))
 
 
+def test_a_question_in_its_own_thread_answers_and_fails_as_any_other(monkeypatch, frame, y):
+    model = osre.fit_linear(frame, y)
+    wanted = model.mean_response(frame)
+    monkeypatch.setattr(_model, "LONG_WORK", 1)
+    assert_same(model.mean_response(frame), wanted)
+    with pytest.raises(ValueError, match=r"column 2 \('g2'\)"):
+        model.mean_response(frame.assign(g2=np.nan))
+
+
 def test_the_gil_is_released():
     """With no forced switches, this thread can run during another's call only if that call lets go."""
     x, calls, interval = np.random.default_rng(0).normal(size=(100, 2000)), [], sys.getswitchinterval()
@@ -136,6 +145,7 @@ def test_the_bar(monkeypatch, x, y, progress, is_terminal, quiet, is_drawn):
         "osre.fit_additive(x, y, preset='paper', threads=2, progress=False)",
         "osre.screen(np.broadcast_to(x[0, :, None], (4000, 1_000_000)), x[1], statistic='distance')",
         "small.simultaneous(draws=10_000_000)",
+        "small.mean_response(np.broadcast_to(x[0, :300], (300_000, 300)))",
     ],
 )
 def test_ctrl_c_stops_within_a_second_and_python_goes_on(work):
