@@ -14,7 +14,7 @@ import osre
 DESIGN = "AR 0.5"
 ALPHA = 0.05
 CAP_SECONDS = 30
-OWN_SECONDS = 4
+OWN_SECONDS = 5
 MOST_REPLICATIONS = 500
 # Rows, columns, and the seconds after which a peer starts no further replication.
 SIZES = [(100, 200, 15), (100, 500, 18), (200, 2000, 0)]
@@ -94,6 +94,10 @@ def median_seconds(records: list[Record]) -> float:
     return float(np.median([record["seconds"] for record in records]))
 
 
+def ratio(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def cells(outcome: Outcome, own: list[Outcome], cap: float, columns: int) -> list[str]:
     """A method's row. Its time is compared with each of osre's on the replications that both ran."""
     records = outcome.records
@@ -102,7 +106,7 @@ def cells(outcome: Outcome, own: list[Outcome], cap: float, columns: int) -> lis
         bounds = [f"> {cap / median_seconds(one.records):.0f}" if is_slow and one.records else "" for one in own]
         return ["0", str(outcome.cap), *bounds, *[""] * 6]
     shared = [list(zip(records, one.records, strict=False)) for one in own]
-    ratios = [f"{np.median([a['seconds'] / b['seconds'] for a, b in pairs]):.1f}" if pairs else "" for pairs in shared]
+    ratios = [ratio(np.median([a["seconds"] / b["seconds"] for a, b in pairs])) if pairs else "" for pairs in shared]
     return [
         f"{len(records)}, then {outcome.cap}" if outcome.cap else str(len(records)),
         f"{1e3 * median_seconds(records):.1f}",

@@ -5,8 +5,10 @@ from importlib.util import find_spec
 
 if __name__ == "__main__":
     target, *modules = sys.argv[1:]
-    absent = ["Python 3.11 or later"] * (sys.version_info < (3, 11))
-    absent += [f"the Python package {module}" for module in modules if find_spec(module) is None]
-    if absent:
-        print(f"SKIPPED: {target} needs {', '.join(absent)}")
-    sys.exit(bool(absent))
+    if sys.version_info < (3, 11):  # noqa: UP036
+        print(f"SKIPPED: {target} needs Python 3.11 or later")
+    elif absent := [module for module in modules if find_spec(module) is None]:
+        print(f"SKIPPED: {target} needs the Python modules {', '.join(absent)}")
+    else:
+        sys.exit(0)
+    sys.exit(1)
