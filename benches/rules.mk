@@ -11,7 +11,7 @@ MICROMAMBA ?= micromamba
 
 bench: library $(PEERS)/venv/installed $(if $(filter sparse,$(or $(PARTS),sparse)),peers-r)
 	@$(PEERS_PYTHON) bindings/python/tools/stage.py "$(RELEASE)" "$(PYTHON_SITE)"
-	@$(WITH_OSRE) RSCRIPT="$$(command -v $(PEERS)/r/bin/Rscript || echo Rscript)" \
+	@$(WITH_OSRE) PEERS_RSCRIPT="$$(command -v $(PEERS)/r/bin/Rscript || echo Rscript)" \
 		$(PEERS_PYTHON) benches/peers/run.py --effort $(EFFORT) --page "$(PAGE)" $(PARTS)
 
 $(PEERS)/venv/installed: benches/peers/requirements.txt

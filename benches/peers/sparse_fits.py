@@ -83,7 +83,7 @@ def r_solver(problem: Problem, cap: float, package: str, folder: Path) -> tuple[
     np.append(problem.y, problem.design.ravel(order="F")).tofile(folder / "data")
     family = "binomial" if problem.kind == "binary lasso" else "gaussian"
     script = Path(__file__).with_name("sparse_fits.R")
-    command = [os.environ["RSCRIPT"], script, folder, package, family, *problem.design.shape, problem.width]
+    command = [os.environ["PEERS_RSCRIPT"], script, folder, package, family, *problem.design.shape, problem.width]
     process = subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def answer() -> str:
