@@ -12,6 +12,11 @@ use crate::runtime::Runtime;
 /// The most basis functions that the options allow.
 const LARGEST: usize = 64;
 
+/// Bases that one task makes.
+pub(crate) fn terms_per_task(rows: usize) -> usize {
+    (4096 / rows).max(1)
+}
+
 /// The functions of a smooth term, on the standardized scale of its column.
 pub(crate) struct Smooth {
     spline: Spline,

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::Pod;
+
 use super::duplicates::{Probes, originals};
 use super::scale::Scale;
 use super::smooth::{Basis, Smooth};
@@ -49,9 +51,28 @@ pub(crate) struct Design {
     single: OnceLock<Matrix<f32>>,
 }
 
-/// Columns to a task, for a pass over a matrix of this height.
+const ENTRIES_PER_TASK: usize = 1 << 16;
+
+/// Columns to a task, for a pass over a matrix of this height. Eight fill a cache line of a row-major one.
 pub(crate) fn columns_per_task(rows: usize) -> usize {
-    ((1 << 16) / rows).max(8)
+    (ENTRIES_PER_TASK / rows).max(8)
+}
+
+/// A matrix whose columns are written by `write`, on all threads.
+pub(crate) fn fill<T: Pod + Send>(
+    rows: usize,
+    cols: usize,
+    runtime: &Runtime,
+    write: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<Matrix<T>> {
+    let mut matrix = Matrix::zeros(rows, cols)?;
+    let tasks = ranges(cols, (ENTRIES_PER_TASK / rows).max(1));
+    let blocks = matrix.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
+    runtime.for_each(blocks.into_iter().zip(tasks), |(block, columns)| {
+        columns.zip(block.columns()).for_each(|(index, out)| write(index, out));
+        Ok(())
+    })?;
+    Ok(matrix)
 }
 
 impl Design {
@@ -108,14 +129,14 @@ impl Design {
     }
 
     /// This design of linear terms with each replaced by its basis, where it has one.
-    pub fn expand(&self, bases: &[Option<Basis>]) -> Result<Self> {
+    pub fn expand(&self, bases: &[Option<Basis>], runtime: &Runtime) -> Result<Self> {
         let (mut terms, mut columns) = (self.terms.clone(), Vec::new());
         for (index, (term, basis)) in terms.iter_mut().zip(bases).enumerate() {
             let first = columns.len();
             columns.extend(basis.as_ref().map_or(self.block(index), |basis| basis.block.all()).columns());
             (term.columns, term.smooth) = (first..columns.len(), basis.as_ref().map(|basis| basis.smooth.clone()));
         }
-        let x = Matrix::from_columns(self.rows(), columns.into_iter())?;
+        let x = fill(self.rows(), columns.len(), runtime, |k, out| out.copy_from_slice(columns[k]))?;
         Ok(Self { x, terms, sources: self.sources.clone(), single: OnceLock::new() })
     }
 
@@ -159,13 +180,8 @@ impl Design {
         if let Some(single) = self.single.get() {
             return Ok(single);
         }
-        let mut single = Matrix::zeros(self.rows(), self.x.cols())?;
-        let tasks = ranges(self.x.cols(), columns_per_task(self.rows()));
-        let blocks = single.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
-        runtime.for_each(blocks.into_iter().zip(tasks), |(block, columns)| {
-            block.columns().zip(columns).for_each(|(to, from)| apply_with(to, self.x.col(from), |_, from| from as f32));
-            Ok(())
-        })?;
+        let convert = |k, out: &mut [f32]| apply_with(out, self.x.col(k), |_, value| value as f32);
+        let single = fill(self.rows(), self.x.cols(), runtime, convert)?;
         Ok(self.single.get_or_init(|| single))
     }
 }

@@ -8,7 +8,7 @@ use super::directions::products;
 use super::initial::{has_plenty_of_rows, strong_fit};
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::{bar, evidence};
-use crate::design::smooth::Basis;
+use crate::design::smooth::{Basis, terms_per_task};
 use crate::design::spline::Knots;
 use crate::design::terms::Design;
 use crate::error::Result;
@@ -71,7 +71,7 @@ impl Chooser<'_> {
         let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
         let probe = ladder[ladder.len().min(4) - 1];
         let bars: Vec<f64> = (0..probe).map(|width| bar(bases.len().max(100), width.max(1))).collect();
-        let clear = runtime.map(ranges(bases.len(), 16), |terms| {
+        let clear = runtime.map(ranges(bases.len(), terms_per_task(design.rows())), |terms| {
             let mut clear = Vec::new();
             for term in terms {
                 let Some(small) = &bases[term] else { continue };

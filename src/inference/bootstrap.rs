@@ -13,6 +13,7 @@ use super::one_step::Inference;
 use crate::design::terms::Design;
 use crate::error::Result;
 use crate::numeric::distribution::chi_square_tail;
+use crate::numeric::factor::{gram, inverse_root};
 use crate::numeric::kernels::{apply, apply_with, dot};
 use crate::numeric::matrix::{Matrix, product};
 use crate::runtime::{Runtime, ranges};
@@ -37,21 +38,22 @@ impl Bootstrap {
         runtime: &Runtime,
     ) -> Result<Self> {
         runtime.stage("bootstrap")?;
-        let scores = runtime.map(terms.chunks(TERMS_PER_PRODUCT), |terms| {
-            let terms: Vec<usize> = terms.iter().map(|&(term, _)| term).collect();
-            unit_scores(design, inference, &terms)
-        })?;
+        let indices: Vec<usize> = terms.iter().map(|&(term, _)| term).collect();
+        let scores = unit_scores(design, inference, &indices, runtime)?;
         let parts = runtime.map(ranges(draws, DRAWS_PER_TASK), |draws| {
             let mut generator = ChaCha8Rng::seed_from_u64(seed);
             generator.set_stream(draws.start as u64);
-            let mut multipliers = Matrix::zeros(scores.first().map_or(0, Matrix::rows), draws.len())?;
+            let mut multipliers = Matrix::zeros(scores.rows(), draws.len())?;
             multipliers.all_mut().columns().flatten().for_each(|value| *value = StandardNormal.sample(&mut generator));
 
             // A p-value is worked out only when a statistic is the largest so far among those of its width.
             let (mut least, mut largest) = (vec![1.0_f64; draws.len()], std::collections::BTreeMap::new());
             let (mut counts, mut statistics) = (Vec::with_capacity(terms.len()), vec![0.0; draws.len()]);
-            for (terms, scores) in terms.chunks(TERMS_PER_PRODUCT).zip(&scores) {
-                let normals = product(multipliers.all().t(), scores.all())?;
+            let mut first = 0;
+            for terms in terms.chunks(TERMS_PER_PRODUCT) {
+                let width: usize = terms.iter().map(|&(term, _)| design.columns(term).len()).sum();
+                let normals = product(multipliers.all().t(), scores.all().cols(first..first + width))?;
+                first += width;
                 let mut normals = normals.columns();
                 for &(term, p_value) in terms {
                     let width = design.columns(term).len();
@@ -78,8 +80,13 @@ impl Bootstrap {
 }
 
 /// The scores of terms, made orthonormal within each, so that a draw gives each a chi-square.
-fn unit_scores(design: &Design, inference: &Inference, terms: &[usize]) -> Result<Matrix> {
-    let mut scores = inference.noise.score_matrix(inference.directions(design, terms)?.all())?;
+fn unit_scores(design: &Design, inference: &Inference, terms: &[usize], runtime: &Runtime) -> Result<Matrix> {
+    let mut scores = inference.scores(design, terms, runtime)?;
+    if scores.rows() > 2 * scores.cols() {
+        // Only the products of the scores matter, and a square root of those has fewer rows.
+        let products = gram(scores.all(), runtime)?;
+        scores = product(inverse_root(&products, runtime)?.all().t(), products.all())?;
+    }
     for mut own in scores.all_mut().chunks(terms.iter().map(|&term| design.columns(term).len())) {
         if own.cols == 1 {
             let scale = dot(own.shared().col(0), own.shared().col(0)).sqrt().recip().min(f64::MAX);

@@ -39,7 +39,7 @@ impl<'a> GroupTester<'a> {
         let columns = design.columns_of(terms);
         if terms.iter().all(|&term| inference.is_usable(term)) && (inference.is_full || terms.len() == 1) {
             let estimates: Vec<f64> = columns.iter().map(|&column| inference.estimates[column]).collect();
-            let spread = inference.noise.spread(inference.directions(design, terms)?.all())?;
+            let spread = inference.noise.spread(inference.directions(design, terms, runtime)?.all(), runtime)?;
             return Ok(spread.map(|spread| spread.test(&estimates)).map(|test| (test, test.p_value())));
         }
         let (fit, own) =
@@ -69,7 +69,7 @@ impl<'a> GroupTester<'a> {
         fit.span.weigh(&mut residual);
         let estimates: Vec<f64> = directions.columns().map(|direction| dot(direction, &residual)).collect();
         let leading = |count: usize| {
-            let spread = inference.noise.spread(directions.all().cols(0..count))?;
+            let spread = inference.noise.spread(directions.all().cols(0..count), runtime)?;
             Ok(spread.map(|spread| spread.test(&estimates[..count])))
         };
         let (Some(first), Some(joint)) = (leading(1)?, leading(directions.cols())?) else { return Ok(None) };

@@ -4,7 +4,7 @@
 //! leaves a strong set unpenalized and lassos the rest, and the published procedure is a tuned lasso.
 
 use super::recipe::{Recipe, effective_rows};
-use super::strong_set::Stepwise;
+use super::strong_set::{EXACT_FIT, Stepwise};
 use super::variance::Noise;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
@@ -134,7 +134,10 @@ fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Spa
     let penalized = Penalized { problem, factors: &factors, growth: Growth::Quantile(level), count };
     let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(level / count.sqrt());
     let mut fit = penalized.start(start)?;
-    penalized.solve(&mut fit, penalty).map(|()| fit)
+    if fit.refit.deviance > EXACT_FIT * count {
+        penalized.solve(&mut fit, penalty)?;
+    }
+    Ok(fit)
 }
 
 /// The lasso on glmnet's scale, at the user's penalty or at the one that the paper would choose.

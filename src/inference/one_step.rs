@@ -8,7 +8,7 @@ use super::leak::Leaks;
 use super::nodewise::{End, Nodewise, Residuals, Rule};
 use super::recipe::Recipe;
 use super::variance::{Noise, Test};
-use crate::design::terms::{Design, columns_per_task};
+use crate::design::terms::{Design, columns_per_task, fill};
 use crate::error::Result;
 use crate::numeric::kernels::{apply, combine, dot};
 use crate::numeric::matrix::{Block, Matrix};
@@ -95,9 +95,15 @@ impl Inference {
     }
 
     /// The directions of several target terms, side by side.
-    pub fn directions(&self, design: &Design, terms: &[usize]) -> Result<Matrix> {
+    pub fn directions(&self, design: &Design, terms: &[usize], runtime: &Runtime) -> Result<Matrix> {
         let columns: Vec<&[f64]> = terms.iter().flat_map(|&term| self.direction(design, term).columns()).collect();
-        Matrix::from_columns(design.rows(), columns.into_iter())
+        fill(design.rows(), columns.len(), runtime, |k, out| out.copy_from_slice(columns[k]))
+    }
+
+    /// The scores of several target terms, side by side.
+    pub fn scores(&self, design: &Design, terms: &[usize], runtime: &Runtime) -> Result<Matrix> {
+        let columns: Vec<&[f64]> = terms.iter().flat_map(|&term| self.direction(design, term).columns()).collect();
+        self.noise.score_matrix(&columns, runtime)
     }
 
     /// Whether a term has a usable result.
@@ -174,6 +180,7 @@ impl Inference {
             let (mut buffer, mut findings, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
             for (index, &term) in part.clone().zip(&terms[part]) {
                 let (mut finding, direction) = (self.findings[term].expect("a target"), self.direction(design, term));
+                runtime.poll()?;
                 let initial = &self.initial.coefficients[design.columns(term)];
                 estimates.extend(direction.columns().zip(initial).map(|(w, initial)| initial + dot(w, &residual)));
                 let own = &estimates[estimates.len() - direction.cols..];
@@ -186,7 +193,7 @@ impl Inference {
                     }
                     finding.variance = variance + finding.allowance;
                     finding.test = Test { f: estimate * estimate / finding.variance, numerator: 1.0, denominator: df };
-                } else if let Some(spread) = self.noise.spread(direction)? {
+                } else if let Some(spread) = self.noise.spread(direction, runtime)? {
                     finding.test = spread.test(own);
                 }
                 finding.p_value = finding.test.p_value();

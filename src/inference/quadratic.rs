@@ -114,7 +114,7 @@ impl Quadratic<'_> {
             Matrix::from_columns(design.rows(), fit.span.dual(runtime)?.columns().skip(1))?
         } else {
             columns.iter().for_each(|&column| b[column] = self.inference.estimates[column]);
-            self.inference.directions(design, &strong)?
+            self.inference.directions(design, &strong, runtime)?
         };
 
         // The strong block, and its products with the rest, which are linear in the residual.
@@ -130,7 +130,7 @@ impl Quadratic<'_> {
             add_scaled(&mut direction, 2.0, &across);
         }
         let (linear, df) = noise.single(&direction, &mut Vec::new());
-        let covariance = gram(noise.score_matrix(directions.all())?.all(), runtime)?;
+        let covariance = gram(noise.score_matrix(&directions.columns().collect::<Vec<_>>(), runtime)?.all(), runtime)?;
         let metric = match self.functional {
             Functional::Explained => gram(self.root(&columns)?.all(), runtime)?,
             Functional::Norm => {
@@ -185,7 +185,7 @@ impl Quadratic<'_> {
 
     fn rest(&self, remainder: &Remainder, terms: &[usize]) -> Result<Part> {
         let Problem { design, runtime, .. } = self.problem;
-        let (columns, mut directions) = (design.columns_of(terms), self.inference.directions(design, terms)?);
+        let (columns, mut directions) = (design.columns_of(terms), self.inference.directions(design, terms, runtime)?);
         let trace = if self.functional == Functional::Norm {
             let weights = self.weights(terms);
             directions

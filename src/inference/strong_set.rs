@@ -9,8 +9,9 @@ use super::recipe::effective_rows;
 use crate::design::terms::columns_per_task;
 use crate::error::Result;
 use crate::numeric::distribution::{chi_square_quantile, chi_square_tail};
+use crate::numeric::factor::gram;
 use crate::numeric::kernels::apply_with;
-use crate::numeric::matrix::{Matrix, product};
+use crate::numeric::matrix::Matrix;
 use crate::runtime::ranges;
 use crate::solver::loss::Loss;
 use crate::solver::scan::multiply;
@@ -112,9 +113,7 @@ impl<'a> Stepwise<'a> {
 
     /// The terms that backward elimination drops, in order, on the fit's quadratic approximation.
     fn weakest(&self, fit: &Refit) -> Result<Vec<usize>> {
-        let (transform, size) = (fit.span.transform.all(), fit.coefficients.len());
-        let inverse = product(transform, transform.t())?;
-        let mut covariance = DMatrix::from_fn(size, size, |row, column| inverse[(row, column)]);
+        let mut covariance = gram(fit.span.transform.all().t(), self.problem.runtime)?.small();
         let (mut coefficients, mut first) = (DVector::from_column_slice(&fit.coefficients), 1);
         let mut places = Vec::new();
         for &term in &fit.terms {

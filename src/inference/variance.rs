@@ -8,15 +8,16 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::directions::{add_combinations, products};
 use super::initial::Initial;
 use super::recipe::Recipe;
 use super::strong_set::EXACT_FIT;
-use crate::design::terms::Design;
+use crate::design::terms::{Design, fill};
 use crate::error::Result;
 use crate::numeric::distribution::f_tail;
+use crate::numeric::factor::{Triangle, gram, inverse_root, multiply_triangular};
 use crate::numeric::kernels::{apply_with, dot, sum_of};
 use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
 use crate::solver::unpenalized::Refit;
 
@@ -162,15 +163,17 @@ impl Noise {
     }
 
     /// The scores of several directions, side by side.
-    pub fn score_matrix(&self, directions: Block) -> Result<Matrix> {
-        let mut buffer = Vec::new();
-        self.scores(&self.factors, &mut buffer);
-        let mut scores = Matrix::zeros(buffer.len(), directions.cols)?;
-        for (out, direction) in scores.all_mut().columns().zip(directions.columns()) {
-            self.scores(direction, &mut buffer);
-            out.copy_from_slice(&buffer);
-        }
-        Ok(scores)
+    pub fn score_matrix(&self, directions: &[&[f64]], runtime: &Runtime) -> Result<Matrix> {
+        let units = match self.kind {
+            Variance::Classical | Variance::Robust => self.factors.len(),
+            Variance::Cluster(_, count) => count,
+            Variance::Hac(lags) => self.factors.len() + lags,
+        };
+        fill(units, directions.len(), runtime, |k, out| {
+            let mut scores = Vec::new();
+            self.scores(directions[k], &mut scores);
+            out.copy_from_slice(&scores);
+        })
     }
 
     /// The variance of one correction and its degrees of freedom.
@@ -198,17 +201,20 @@ impl Noise {
     }
 
     /// The joint spread of a few corrections. `None` if their directions are dependent.
-    pub fn spread(&self, directions: Block) -> Result<Option<Spread>> {
-        let (width, plain) = (directions.cols, products(directions, directions));
-        let root = plain.clone().cholesky().and_then(|cholesky| cholesky.l().transpose().try_inverse());
-        let Some(whitener) = root else { return Ok(None) };
-        let scores = self.score_matrix(directions)?;
-        let mut covariance = products(scores.all(), scores.all());
-        if self.floored && (whitener.transpose() * &covariance * &whitener).trace() < width as f64 {
-            covariance = plain;
+    pub fn spread(&self, directions: Block, runtime: &Runtime) -> Result<Option<Spread>> {
+        let (width, plain) = (directions.cols, gram(directions, runtime)?);
+        let root = inverse_root(&plain, runtime)?;
+        if (0..width).any(|k| root[(k, k)] == 0.0) {
+            return Ok(None);
         }
-        let (mut orthonormal, mut shares) = (Matrix::zeros(directions.rows, width)?, vec![0.0; directions.rows]);
-        add_combinations(directions, &whitener, orthonormal.all_mut());
+        let scores = self.score_matrix(&directions.columns().collect::<Vec<_>>(), runtime)?;
+        let (mut covariance, whitener) = (gram(scores.all(), runtime)?.small(), root.small());
+        if self.floored && (whitener.transpose() * &covariance * &whitener).trace() < width as f64 {
+            covariance = plain.small();
+        }
+        let (mut orthonormal, mut shares) =
+            (Matrix::from_columns(directions.rows, directions.columns())?, vec![0.0; directions.rows]);
+        multiply_triangular(&mut orthonormal, None, (root.all(), Triangle::Upper), runtime)?;
         orthonormal.columns().for_each(|column| apply_with(&mut shares, column, |sum, value| sum + value * value));
         let joint_df = self.degrees(&shares);
         // One combination's shares are a chi-square of one degree of freedom about those of the block.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::response::Response;
 use super::study::Study;
-use crate::design::smooth::Basis;
+use crate::design::smooth::{Basis, terms_per_task};
 use crate::design::spline::Knots;
 use crate::design::terms::Design;
 use crate::error::{Error, Result};
@@ -51,10 +51,11 @@ impl Smoothing {
             Ok(_) => Ok(None),
             Err(_) => Basis::new(linear.x.col(term), size, self.knots, runtime),
         };
-        let parts =
-            runtime.map(ranges(linear.terms.len(), 16), |terms| terms.map(basis).collect::<Result<Vec<_>>>())?;
+        let parts = runtime.map(ranges(linear.terms.len(), terms_per_task(linear.rows())), |terms| {
+            terms.map(basis).collect::<Result<Vec<_>>>()
+        })?;
         let mut bases: Vec<Option<Basis>> = parts.into_iter().flatten().collect();
-        let (mut design, mut tried) = (linear.expand(&bases)?, vec![1; bases.len()]);
+        let (mut design, mut tried) = (linear.expand(&bases, runtime)?, vec![1; bases.len()]);
         if self.size.is_none() {
             let problem = recipe.problem(&design, &response.values, response.scale.spread, runtime);
             super::fitted::check_rows(&problem, recipe)?;
@@ -62,7 +63,7 @@ impl Smoothing {
         }
         if tried.iter().any(|&sizes| sizes > 1) {
             drop(design);
-            design = linear.expand(&bases)?;
+            design = linear.expand(&bases, runtime)?;
         }
         Ok((Arc::new(design), tried))
     }

@@ -82,11 +82,11 @@ impl Fitted {
             [(); 3].map(|()| zeroed::<f64>(count.saturating_mul(count))).into_iter().collect::<Result<Vec<_>>>()?;
         for &column in columns {
             let found = self.lookup("columns", column)?.ok();
-            places.push(found.map(|(term, finding)| (terms.len(), finding)));
+            places.push(found.map(|(_, finding)| (terms.len(), finding)));
             terms.extend(found.map(|(term, _)| self.check_linear("columns", term).map(|()| term)).transpose()?);
         }
-        let scores = self.inference.noise.score_matrix(self.inference.directions(&self.design, &terms)?.all())?;
-        let products = gram(scores.all(), &self.runtime())?;
+        let runtime = self.runtime();
+        let products = gram(self.inference.scores(&self.design, &terms, &runtime)?.all(), &runtime)?;
         for (entry, (row, column)) in (0..count).flat_map(|column| (0..count).map(move |row| (row, column))).enumerate()
         {
             let covariance = places[row].zip(places[column]).map_or(f64::NAN, |((a, finding), (b, _))| {

@@ -11,6 +11,7 @@ use crate::inference::one_step::Finding;
 use crate::inference::size::Size;
 use crate::inference::variance::Spread;
 use crate::numeric::distribution::{f_tail, increasing_root, normal_quantile, t_critical, t_two_sided};
+use crate::runtime::Runtime;
 use crate::table::{Status, Table};
 
 /// Points on the default grid of a curve.
@@ -50,15 +51,21 @@ impl Fitted {
         if coefficients.amax() == 0.0 { 0.0 } else { (self.measure(term) * &coefficients).dot(&coefficients) }
     }
 
-    fn spread(&self, term: usize) -> Result<Spread> {
-        let spread = self.inference.noise.spread(self.inference.direction(&self.design, term))?;
+    fn spread(&self, term: usize, runtime: &Runtime) -> Result<Spread> {
+        let spread = self.inference.noise.spread(self.inference.direction(&self.design, term), runtime)?;
         spread.ok_or_else(|| Error::Internal("a usable term has dependent directions".into()))
     }
 
     /// A smooth term's row, and the p-value for its being linear.
-    pub(super) fn smooth_row(&self, term: usize, finding: Finding, alpha: f64) -> Result<(Row, f64)> {
+    pub(super) fn smooth_row(
+        &self,
+        term: usize,
+        finding: Finding,
+        alpha: f64,
+        runtime: &Runtime,
+    ) -> Result<(Row, f64)> {
         let (columns, test) = (self.design.columns(term), finding.test);
-        let (Spread { covariance, df, .. }, measure) = (self.spread(term)?, self.measure(term));
+        let (Spread { covariance, df, .. }, measure) = (self.spread(term, runtime)?, self.measure(term));
         let estimates = DVector::from_column_slice(&self.inference.estimates[columns.clone()]);
         let (estimate, std_error, lower, upper);
         if self.study.recipe.paper {
@@ -89,7 +96,10 @@ impl Fitted {
         let row = Row { estimate, std_error, lower, upper, statistic, df, p_value, status: Status::Ok };
 
         // The basis starts with the linear function, and the rest is orthogonal to it.
-        let bends = self.inference.noise.spread(self.inference.direction(&self.design, term).cols(1..columns.len()))?;
+        let bends = self
+            .inference
+            .noise
+            .spread(self.inference.direction(&self.design, term).cols(1..columns.len()), runtime)?;
         let p_linear = bends.map_or(f64::NAN, |spread| spread.test(&estimates.as_slice()[1..]).p_value());
         Ok((row.scaled(self.unit()).scaled(self.unit()), (p_linear * self.choices(term)).clamp(0.0, 1.0)))
     }
@@ -101,7 +111,8 @@ impl Fitted {
         let grid = |count: usize| self.across(term, (0..count).map(|k| k as f64 / (count - 1) as f64));
         let points = points.map_or_else(|| grid(GRID), <[f64]>::to_vec);
         check_finite("points", &points, 0)?;
-        let (Spread { covariance, df, .. }, values) = (self.spread(term)?, self.functions(term, &points));
+        let (Spread { covariance, df, .. }, values) =
+            (self.spread(term, &self.runtime())?, self.functions(term, &points));
         let variances = |values: &DMatrix<f64>| (&covariance * values).component_mul(values).row_sum();
         let at =
             |coefficients: &[f64]| values.tr_mul(&DVector::from_column_slice(&coefficients[self.design.columns(term)]));

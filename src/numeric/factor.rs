@@ -1,6 +1,6 @@
 //! Gram matrices and orthonormal bases, built from matrix products.
 
-use super::kernels::{combine, dot, dots, gemm};
+use super::kernels::{apply, combine, dot, dots, gemm};
 use super::matrix::{Block, Matrix, product};
 use crate::error::Result;
 use crate::runtime::{Runtime, ranges};
@@ -11,6 +11,8 @@ pub(crate) const DEPENDENT: f64 = 1e-12;
 /// Columns to a panel, and rows to a band, in the blocked loops.
 const PANEL: usize = 64;
 const BAND: usize = 512;
+/// Up to this many columns, vector kernels beat a matrix product, which must pack its operands.
+const NARROW: usize = 24;
 
 /// The product of a matrix's transpose with the matrix.
 pub(crate) fn gram(x: Block, runtime: &Runtime) -> Result<Matrix> {
@@ -28,11 +30,19 @@ pub(crate) fn gram(x: Block, runtime: &Runtime) -> Result<Matrix> {
     runtime.for_each(tasks.into_iter().rev(), |(mut out, columns, rows)| {
         for band in ranges(rows.len(), BAND) {
             let x = x.rows(rows.clone()).rows(band);
+            runtime.poll()?;
+            if x.cols <= NARROW && x.has_contiguous_columns() {
+                for (last, out) in out.reborrow().columns().enumerate() {
+                    let mut products = [0.0; NARROW];
+                    dots(x, |k| k, x.col(last), &mut products[..=last]);
+                    out.iter_mut().zip(products).for_each(|(out, product)| *out += product);
+                }
+                continue;
+            }
             for panel in ranges(columns.len(), PANEL) {
                 let (first, end) = (columns.start + panel.start, columns.start + panel.end);
                 gemm(1.0, x.cols(0..end).t(), x.cols(first..end), 1.0, out.reborrow().cols(panel).rows(0..end));
             }
-            runtime.poll()?;
         }
         Ok(())
     })?;
@@ -95,6 +105,15 @@ pub(crate) fn multiply_triangular(
     runtime: &Runtime,
 ) -> Result<()> {
     let (rows, cols) = (x.rows(), x.cols());
+    if let (None, Triangle::Upper, true) = (source, triangle, cols <= NARROW && rows <= 8 * BAND) {
+        for last in (0..cols).rev() {
+            let (before, mut rest) = x.all_mut().split(last);
+            let weights = right.col(last);
+            apply(rest.col(0), |value| value * weights[last]);
+            combine(before.shared(), last, |k| (weights[k], k), rest.col(0));
+        }
+        return Ok(());
+    }
     let mut bands: Vec<Vec<&mut [f64]>> = ranges(rows, BAND).map(|_| Vec::with_capacity(cols)).collect();
     for column in x.all_mut().columns() {
         bands.iter_mut().zip(column.chunks_mut(BAND)).for_each(|(band, piece)| band.push(piece));
@@ -102,17 +121,17 @@ pub(crate) fn multiply_triangular(
     let buffers = || Ok((Matrix::zeros(BAND.min(rows), cols)?, Matrix::zeros(BAND.min(rows), PANEL.min(cols))?));
     runtime.for_each_with(bands.into_iter().zip(ranges(rows, BAND)), buffers, |(copy, out), (mut band, rows)| {
         let height = rows.len();
-        for (k, to) in copy.all_mut().rows(0..height).columns().enumerate() {
-            to.copy_from_slice(source.map_or(band[k], |source| &source.col(k)[rows.clone()]));
+        for (k, to) in copy.all_mut().rows(0..height).columns().enumerate().filter(|_| source.is_none()) {
+            to.copy_from_slice(band[k]);
         }
+        let from = source.map_or(copy.all().rows(0..height), |source| source.rows(rows));
         for panel in ranges(cols, PANEL) {
             let used = match triangle {
                 Triangle::Upper => 0..panel.end,
                 Triangle::Lower => panel.start..cols,
             };
             let mut out = out.all_mut().rows(0..height).cols(0..panel.len());
-            let left = copy.all().rows(0..height).cols(used.clone());
-            gemm(1.0, left, right.rows(used).cols(panel.clone()), 0.0, out.reborrow());
+            gemm(1.0, from.cols(used.clone()), right.rows(used).cols(panel.clone()), 0.0, out.reborrow());
             band[panel].iter_mut().zip(out.columns()).for_each(|(to, from)| to.copy_from_slice(from));
             runtime.poll()?;
         }

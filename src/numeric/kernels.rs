@@ -15,6 +15,8 @@ type Gemm<T> =
 /// `f32` or `f64`, with the vector operations that the kernels need.
 pub(crate) trait Real: Pod + Default + std::ops::Neg<Output = Self> {
     const GEMM: Gemm<Self>;
+    /// Sixteen zeros, then sixteen ones.
+    const STEP: &[Self; 32];
     type Lanes<S: Simd>: Pod;
     fn split<S: Simd>(values: &[Self]) -> (&[Self::Lanes<S>], &[Self]);
     fn split_mut<S: Simd>(values: &mut [Self]) -> (&mut [Self::Lanes<S>], &mut [Self]);
@@ -31,6 +33,11 @@ macro_rules! real {
      $splat:ident, $plus:ident, $fused:ident, $total:ident) => {
         impl Real for $real {
             const GEMM: Gemm<Self> = matrixmultiply::$gemm;
+            const STEP: &[Self; 32] = &{
+                let mut step = [1.0; 32];
+                step.split_at_mut(16).0.copy_from_slice(&[0.0; 16]);
+                step
+            };
             type Lanes<S: Simd> = S::$lanes;
             #[inline(always)]
             fn split<S: Simd>(values: &[Self]) -> (&[S::$lanes], &[Self]) {
@@ -135,15 +142,80 @@ pub(crate) fn vectorized<R>(loops: impl FnOnce() -> R) -> R {
     Arch::new().dispatch(loops)
 }
 
-/// The inner product of two vectors.
-pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
-    struct Dot<'a, T>(&'a [T], &'a [T]);
-    impl<T: Real> WithSimd for Dot<'_, T> {
-        type Output = T;
+/// How a kernel reads and writes what is left of a vector after its whole registers.
+///
+/// Masked access is slow, so a vector of at least one register has its last register read whole,
+/// overlapping the one before. Only a `SHORT` vector is masked.
+#[derive(Clone, Copy)]
+struct Tail<S, const SHORT: bool>(S);
+
+impl<S: Simd, const SHORT: bool> Tail<S, SHORT> {
+    #[inline(always)]
+    fn load<T: Real>(self, values: &[T]) -> T::Lanes<S> {
+        if SHORT { T::load_tail(self.0, values) } else { T::split::<S>(&values[values.len() - lanes::<T, S>()..]).0[0] }
+    }
+
+    /// Like `load`, with zeros in the overlap, so that a sum counts nothing twice.
+    #[inline(always)]
+    fn load_once<T: Real>(self, values: &[T]) -> T::Lanes<S> {
+        let width = lanes::<T, S>();
+        let keep = T::split::<S>(&T::STEP[16 - width + values.len() % width..]).0[0];
+        if SHORT {
+            self.load(values)
+        } else {
+            T::fused(self.0, self.load(values), keep, T::splat(self.0, T::default()))
+        }
+    }
+
+    /// Overwrites the overlap too, so `last` must come from what the vector held before any update.
+    #[inline(always)]
+    fn store<T: Real>(self, values: &mut [T], last: T::Lanes<S>) {
+        let start = values.len().saturating_sub(lanes::<T, S>());
+        if SHORT { T::store_tail(self.0, values, last) } else { T::split_mut::<S>(&mut values[start..]).0[0] = last }
+    }
+}
+
+#[inline(always)]
+fn lanes<T: Real, S: Simd>() -> usize {
+    size_of::<T::Lanes<S>>() / size_of::<T>()
+}
+
+/// A loop over vectors of one length.
+trait Kernel<T> {
+    fn length(&self) -> usize;
+    fn run<S: Simd, const SHORT: bool>(self, tail: Tail<S, SHORT>);
+}
+
+#[inline(always)]
+fn launch<T: Real>(arch: Arch, kernel: impl Kernel<T>) {
+    struct Launch<K, T>(K, std::marker::PhantomData<T>);
+    impl<T: Real, K: Kernel<T>> WithSimd for Launch<K, T> {
+        type Output = ();
         #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) -> T {
-            let ((a, a_tail), (b, b_tail)) = (T::split::<S>(self.0), T::split::<S>(self.1));
+        fn with_simd<S: Simd>(self, simd: S) {
+            match self.0.length() < lanes::<T, S>() {
+                true => self.0.run(Tail::<S, true>(simd)),
+                false => self.0.run(Tail::<S, false>(simd)),
+            }
+        }
+    }
+    arch.dispatch(Launch(kernel, std::marker::PhantomData));
+}
+
+/// The inner product of two vectors.
+#[inline]
+pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
+    struct Dot<'a, T>(&'a [T], &'a [T], &'a mut T);
+    impl<T: Real> Kernel<T> for Dot<'_, T> {
+        fn length(&self) -> usize {
+            self.0.len()
+        }
+
+        #[inline(always)]
+        fn run<S: Simd, const SHORT: bool>(self, tail: Tail<S, SHORT>) {
+            let (simd, a, b) = (tail.0, T::split::<S>(self.0).0, T::split::<S>(self.1).0);
             let mut sums = [T::splat(simd, T::default()); 4];
+            sums[1] = T::fused(simd, tail.load_once(self.0), tail.load(self.1), sums[1]);
             let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
             for (a, b) in a_fours.iter().zip(b_fours) {
                 for k in 0..4 {
@@ -153,18 +225,20 @@ pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
             for (&a, &b) in a_rest.iter().zip(b_rest) {
                 sums[0] = T::fused(simd, a, b, sums[0]);
             }
-            sums[1] = T::fused(simd, T::load_tail(simd, a_tail), T::load_tail(simd, b_tail), sums[1]);
-            T::total(simd, T::plus(simd, T::plus(simd, sums[0], sums[1]), T::plus(simd, sums[2], sums[3])))
+            *self.2 = T::total(simd, T::plus(simd, T::plus(simd, sums[0], sums[1]), T::plus(simd, sums[2], sums[3])));
         }
     }
     assert_eq!(a.len(), b.len());
-    Arch::new().dispatch(Dot(a, b))
+    let mut sum = T::default();
+    launch(Arch::new(), Dot(a, b, &mut sum));
+    sum
 }
 
 /// `out[k]` is the inner product of `vector` with column `column(k)` of `matrix`.
+#[inline]
 pub(crate) fn dots<T: Real>(matrix: Block<T>, column: impl Fn(usize) -> usize, vector: &[T], out: &mut [T]) {
     assert_eq!(matrix.rows, vector.len());
-    Arch::new().dispatch(Dots { matrix, column, vector, out });
+    launch(Arch::new(), Dots { matrix, column, vector, out });
 }
 
 struct Dots<'a, T, F> {
@@ -177,22 +251,21 @@ struct Dots<'a, T, F> {
 impl<T: Real, F: Fn(usize) -> usize> Dots<'_, T, F> {
     /// Fills `N` entries of `out` at a time from `start`, and returns where it stopped.
     #[inline(always)]
-    fn run<S: Simd, const N: usize>(&mut self, simd: S, mut start: usize) -> usize {
-        let (vector, tail) = T::split::<S>(self.vector);
-        let tail = T::load_tail(simd, tail);
+    fn fill<S: Simd, const SHORT: bool, const N: usize>(&mut self, tail: Tail<S, SHORT>, mut start: usize) -> usize {
+        let (simd, vector, last) = (tail.0, T::split::<S>(self.vector).0, tail.load_once(self.vector));
         while start + N <= self.out.len() {
             let (mut columns, mut sums) = ([vector; N], [T::splat(simd, T::default()); N]);
             for k in 0..N {
-                let (body, rest) = T::split::<S>(self.matrix.col((self.column)(start + k)));
-                columns[k] = &body[..vector.len()];
-                sums[k] = T::fused(simd, T::load_tail(simd, rest), tail, sums[k]);
+                let column = &self.matrix.col((self.column)(start + k))[..self.vector.len()];
+                columns[k] = T::split::<S>(column).0;
+                sums[k] = T::fused(simd, tail.load(column), last, sums[k]);
             }
             for (i, &lanes) in vector.iter().enumerate() {
                 for k in 0..N {
                     sums[k] = T::fused(simd, columns[k][i], lanes, sums[k]);
                 }
             }
-            for (out, sum) in self.out[start..].iter_mut().zip(sums) {
+            for (out, sum) in self.out[start..start + N].iter_mut().zip(sums) {
                 *out = T::total(simd, sum);
             }
             start += N;
@@ -201,21 +274,25 @@ impl<T: Real, F: Fn(usize) -> usize> Dots<'_, T, F> {
     }
 }
 
-impl<T: Real, F: Fn(usize) -> usize> WithSimd for Dots<'_, T, F> {
-    type Output = ();
+impl<T: Real, F: Fn(usize) -> usize> Kernel<T> for Dots<'_, T, F> {
+    fn length(&self) -> usize {
+        self.vector.len()
+    }
+
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let done = self.run::<S, 8>(simd, 0);
-        let done = self.run::<S, 4>(simd, done);
-        let done = self.run::<S, 2>(simd, done);
-        self.run::<S, 1>(simd, done);
+    fn run<S: Simd, const SHORT: bool>(mut self, tail: Tail<S, SHORT>) {
+        let done = self.fill::<S, SHORT, 8>(tail, 0);
+        let done = self.fill::<S, SHORT, 4>(tail, done);
+        let done = self.fill::<S, SHORT, 2>(tail, done);
+        self.fill::<S, SHORT, 1>(tail, done);
     }
 }
 
 /// Adds to `out` the sum over `k < count` of a weight times a column of `matrix`, both given by `term(k)`.
+#[inline]
 pub(crate) fn combine<T: Real>(matrix: Block<T>, count: usize, term: impl Fn(usize) -> (T, usize), out: &mut [T]) {
     assert_eq!(matrix.rows, out.len());
-    Arch::new().dispatch(Combine { matrix, count, term, out });
+    launch(Arch::new(), Combine { matrix, count, term, out });
 }
 
 struct Combine<'a, T, F> {
@@ -226,20 +303,23 @@ struct Combine<'a, T, F> {
 }
 
 impl<T: Real, F: Fn(usize) -> (T, usize)> Combine<'_, T, F> {
-    /// Adds `N` terms at a time from `start`, and returns where it stopped.
+    /// Adds `N` terms at a time from `start`, and returns where it stopped. The tail is summed in `last`.
     #[inline(always)]
-    fn run<S: Simd, const N: usize>(&mut self, simd: S, mut start: usize) -> usize {
-        let (out, out_tail) = T::split_mut::<S>(self.out);
+    fn add<S: Simd, const SHORT: bool, const N: usize>(
+        &mut self,
+        tail: Tail<S, SHORT>,
+        last: &mut T::Lanes<S>,
+        mut start: usize,
+    ) -> usize {
+        let (simd, length, out) = (tail.0, self.out.len(), T::split_mut::<S>(self.out).0);
         while start + N <= self.count {
-            let mut tail = T::load_tail(simd, out_tail);
-            let (mut columns, mut weights) = ([&[][..]; N], [tail; N]);
+            let (mut columns, mut weights) = ([&[][..]; N], [*last; N]);
             for k in 0..N {
                 let (weight, column) = (self.term)(start + k);
-                let (body, rest) = T::split::<S>(self.matrix.col(column));
-                (columns[k], weights[k]) = (&body[..out.len()], T::splat(simd, weight));
-                tail = T::fused(simd, T::load_tail(simd, rest), weights[k], tail);
+                let column = &self.matrix.col(column)[..length];
+                (columns[k], weights[k]) = (T::split::<S>(column).0, T::splat(simd, weight));
+                *last = T::fused(simd, tail.load(column), weights[k], *last);
             }
-            T::store_tail(simd, out_tail, tail);
             for (i, out) in out.iter_mut().enumerate() {
                 let mut sum = *out;
                 for k in 0..N {
@@ -253,41 +333,51 @@ impl<T: Real, F: Fn(usize) -> (T, usize)> Combine<'_, T, F> {
     }
 }
 
-impl<T: Real, F: Fn(usize) -> (T, usize)> WithSimd for Combine<'_, T, F> {
-    type Output = ();
+impl<T: Real, F: Fn(usize) -> (T, usize)> Kernel<T> for Combine<'_, T, F> {
+    fn length(&self) -> usize {
+        self.out.len()
+    }
+
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let done = self.run::<S, 8>(simd, 0);
-        let done = self.run::<S, 4>(simd, done);
-        self.run::<S, 1>(simd, done);
+    fn run<S: Simd, const SHORT: bool>(mut self, tail: Tail<S, SHORT>) {
+        let mut last = tail.load(self.out);
+        let done = self.add::<S, SHORT, 8>(tail, &mut last, 0);
+        let done = self.add::<S, SHORT, 4>(tail, &mut last, done);
+        self.add::<S, SHORT, 1>(tail, &mut last, done);
+        tail.store(self.out, last);
     }
 }
 
 /// `out += weight * vector`.
+#[inline]
 pub(crate) fn add_scaled(out: &mut [f64], weight: f64, vector: &[f64]) {
-    combine(Block::vector(vector), 1, |_| (weight, 0), out);
+    add_outer(BlockMut::new(out, vector.len(), 1, vector.len().max(1)), vector, &[weight]);
 }
 
 /// Adds `weights[k] * vector` to each column `k` of `out`.
+#[inline]
 pub(crate) fn add_outer(out: BlockMut, vector: &[f64], weights: &[f64]) {
     struct Outer<'a>(BlockMut<'a>, &'a [f64], &'a [f64]);
-    impl WithSimd for Outer<'_> {
-        type Output = ();
+    impl Kernel<f64> for Outer<'_> {
+        fn length(&self) -> usize {
+            self.1.len()
+        }
+
         #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) {
-            let (vector, tail) = S::as_simd_f64s(self.1);
-            let tail = simd.partial_load_f64s(tail);
-            for (column, &weight) in self.0.columns().zip(self.2) {
-                let ((body, rest), weight) = (S::as_mut_simd_f64s(column), simd.splat_f64s(weight));
-                for (out, &lanes) in body.iter_mut().zip(vector) {
+        fn run<S: Simd, const SHORT: bool>(mut self, tail: Tail<S, SHORT>) {
+            let (simd, vector, last) = (tail.0, S::as_simd_f64s(self.1).0, tail.load(self.1));
+            for (k, &weight) in self.2[..self.0.cols].iter().enumerate() {
+                let (column, weight) = (self.0.col(k), simd.splat_f64s(weight));
+                let last = simd.mul_add_e_f64s(last, weight, tail.load(column));
+                for (out, &lanes) in S::as_mut_simd_f64s(column).0.iter_mut().zip(vector) {
                     *out = simd.mul_add_e_f64s(lanes, weight, *out);
                 }
-                simd.partial_store_f64s(rest, simd.mul_add_e_f64s(tail, weight, simd.partial_load_f64s(rest)));
+                tail.store(column, last);
             }
         }
     }
     assert_eq!(out.rows, vector.len());
-    Arch::new().dispatch(Outer(out, vector, weights));
+    launch(Arch::new(), Outer(out, vector, weights));
 }
 
 /// Merges `map` of every value into sixteen running results, so that the loop vectorizes, then merges those.
@@ -352,8 +442,8 @@ mod tests {
             let data: Vec<f64> = (0..rows * 16).map(|i| (i as f64 * 0.7).sin()).collect();
             let matrix = Block::new(&data, rows, 16, rows);
             let (vector, mut products, mut sum) = (matrix.col(15), [0.0; 15], vec![1.0; rows]);
-            arch.dispatch(Dots { matrix, column: |k| k, vector, out: &mut products });
-            arch.dispatch(Combine { matrix, count: 15, term: |k| (k as f64, k), out: &mut sum });
+            launch(arch, Dots { matrix, column: |k| k, vector, out: &mut products });
+            launch(arch, Combine { matrix, count: 15, term: |k| (k as f64, k), out: &mut sum });
             for (k, found) in products.into_iter().enumerate() {
                 let plain: f64 = matrix.col(k).iter().zip(vector).map(|(a, b)| a * b).sum();
                 assert!((found - plain).abs() < 1e-12 && (dot(matrix.col(k), vector) - plain).abs() < 1e-12);

@@ -105,6 +105,13 @@ impl<T: Pod> Matrix<T> {
     }
 }
 
+impl Matrix {
+    /// A copy for nalgebra, which does the algebra of small matrices.
+    pub fn small(&self) -> nalgebra::DMatrix<f64> {
+        nalgebra::DMatrix::from_fn(self.rows, self.cols, |row, col| self[(row, col)])
+    }
+}
+
 impl<T> std::ops::Index<(usize, usize)> for Matrix<T> {
     type Output = T;
 
@@ -154,6 +161,10 @@ impl<'a, T: Copy> Block<'a, T> {
 
     pub fn rows(self, range: Range<usize>) -> Self {
         self.t().cols(range).t()
+    }
+
+    pub fn has_contiguous_columns(&self) -> bool {
+        self.row_stride == 1
     }
 
     /// A column of a block that is not transposed.

@@ -275,15 +275,15 @@ impl Lasso {
                     }
                     self.candidates.swap_remove(suspects);
                     self.admitted += 1;
+                    if self.admitted % 32 == 0 {
+                        space.runtime.poll()?;
+                    }
                 }
                 if self.admitted > before {
                     self.settle(space, 1e-2, scratch)?;
                     self.rescore(space, suspects, scratch);
                     suspects = self.gather_suspects(suspects);
                     self.converged &= self.admitted < limit;
-                }
-                if self.admitted > 64 {
-                    space.runtime.poll()?;
                 }
             }
             if self.admitted == at_last_scoring || !self.converged {
@@ -306,21 +306,21 @@ fn shortlist(space: &Space, fits: &mut [&mut Lasso], near: f32) -> Result<()> {
         let out: BlockMut<f32> = probes.all_mut().cols(responses.clone());
         out.columns().zip(fit.probe.columns()).for_each(|(to, from)| to.copy_from_slice(from));
         let most = match &fit.engine {
-            Engine::Columns(_) => 96 + 2 * known,
+            Engine::Columns(_) => 64 + 2 * known,
             Engine::Blocks(blocks) => 24 + 2 * blocks.terms.len(),
         };
         first = responses.end;
         lists.push(Shortlist::new(near * fit.suspect_above(), most + fit.barred.len(), responses));
     }
+    let mut is_out = vec![false; space.design.terms.len()];
     for (fit, mut list) in fits.iter_mut().zip(scan(space, probes.all(), lists)?) {
         let inside = match &fit.engine {
             Engine::Columns(set) => &set.columns,
             Engine::Blocks(blocks) => &blocks.terms,
         };
-        let is_inside = |term: usize| inside.iter().fold(false, |found, &known| found | (known == term));
-        list.terms.retain(|entry| {
-            !is_inside(entry.term as usize) && fit.barred.binary_search(&(entry.term as usize)).is_err()
-        });
+        inside.iter().chain(&fit.barred).for_each(|&term| is_out[term] = true);
+        list.terms.retain(|entry| !is_out[entry.term as usize]);
+        inside.iter().chain(&fit.barred).for_each(|&term| is_out[term] = false);
         fit.candidates = list.terms;
     }
     Ok(())
@@ -330,6 +330,7 @@ fn shortlist(space: &Space, fits: &mut [&mut Lasso], near: f32) -> Result<()> {
 pub(crate) fn solve<'a>(space: &Space, fits: impl IntoIterator<Item = &'a mut Lasso>) -> Result<()> {
     let (mut scratch, mut pending) = (Scratch::default(), Vec::new());
     for fit in fits {
+        space.runtime.poll()?;
         fit.settle(space, 1e-8, &mut scratch)?;
         fit.rescore(space, fit.candidates.len(), &mut scratch);
         fit.improve(space, &mut scratch)?;

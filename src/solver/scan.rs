@@ -8,17 +8,21 @@ use crate::numeric::kernels::{dots, gemm, vectorized};
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
 use crate::runtime::ranges;
 
+/// A matrix product pays only once more residuals than this share the cost of packing x.
+const FEW: usize = 12;
+
 /// A term with its score over its penalty factor.
 #[derive(Clone, Copy)]
+#[repr(C, align(8))]
 pub(super) struct Scored {
-    pub score: f32,
     pub term: u32,
+    pub score: f32,
 }
 
 impl Scored {
-    /// Orders by falling score, then by term.
+    /// Orders by falling score, then by falling term. The fields lie so that this is one load.
     pub fn key(&self) -> u64 {
-        u64::from(!self.score.to_bits()) << 32 | u64::from(self.term)
+        !(u64::from(self.score.to_bits()) << 32 | u64::from(self.term))
     }
 }
 
@@ -60,7 +64,7 @@ impl Shortlist {
                     .push(Scored { score: scores[k].abs() * scales[k], term: (first + index * LANES + k) as u32 });
                 passing &= passing - 1;
             }
-            if self.terms.len() > 3 * self.most {
+            if self.terms.len() > 2 * self.most {
                 self.trim();
             }
         }
@@ -74,8 +78,9 @@ impl Shortlist {
 pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) -> Result<Vec<Shortlist>> {
     let design = space.design;
     let width = design.x.cols().div_ceil(design.terms.len().max(1)).max(1);
-    // A tile of the design and its scores stay in the second-level cache; a stretch is one thread's task.
-    let tile = ((1 << 16) / design.rows().max(residuals.cols).min(512) / width).max(1).next_multiple_of(32);
+    // A tile's scores, or for few residuals the tile itself, stay in the second-level cache; a stretch is one thread's task.
+    let cached = if residuals.cols > FEW { residuals.cols } else { design.rows().min(512) };
+    let tile = ((1 << 17) / cached.max(32) / width).max(1).next_multiple_of(32);
     let stretch = ((1 << 22) / (design.rows() * width)).max(1).next_multiple_of(tile);
     let parts = space.runtime.map(ranges(design.terms.len(), stretch), |stretch| {
         let (mut lists, mut scores, mut norms) = (lists.clone(), Matrix::<f32>::default(), Vec::new());
@@ -113,9 +118,9 @@ pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) 
     Ok(parts.into_iter().reduce(merge).unwrap_or(lists))
 }
 
-/// `out = x' residuals`. A matrix product pays only once several residuals share the cost of packing x.
+/// `out = x' residuals`.
 pub(crate) fn multiply(x: Block<f32>, residuals: Block<f32>, out: BlockMut<f32>) {
-    if residuals.cols > 8 {
+    if residuals.cols > FEW {
         gemm(1.0, x.t(), residuals, 0.0, out);
     } else {
         out.columns().zip(residuals.columns()).for_each(|(out, residual)| dots(x, |k| k, residual, out));

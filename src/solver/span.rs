@@ -4,7 +4,7 @@
 //! *whitened* by `(I - Q Q') D`. Solvers measure residuals this way, so folds, working weights and
 //! unpenalized columns need no copy of the design.
 
-use crate::design::terms::{Design, columns_per_task};
+use crate::design::terms::{Design, fill};
 use crate::error::Result;
 use crate::numeric::factor::{Triangle, multiply_triangular, orthonormalize};
 use crate::numeric::kernels::{apply_with, combine, dots};
@@ -28,18 +28,12 @@ pub(crate) struct Span {
 impl Span {
     pub fn new(design: &Design, root: Option<Vec<f64>>, columns: Vec<usize>, runtime: &Runtime) -> Result<Self> {
         let mut span = Self { root, columns, ..Self::default() };
-        let mut basis = Matrix::zeros(design.rows(), span.columns.len() + 1)?;
-        let tasks = ranges(basis.cols(), columns_per_task(design.rows()));
-        let blocks = basis.all_mut().chunks(tasks.clone().map(|task| task.len()));
-        runtime.for_each(blocks.into_iter().zip(tasks), |(block, task)| {
-            for (to, k) in block.columns().zip(task) {
-                match k.checked_sub(1) {
-                    Some(k) => to.copy_from_slice(design.x.col(span.columns[k])),
-                    None => to.fill(1.0),
-                }
-                span.weigh(to);
+        let mut basis = fill(design.rows(), span.columns.len() + 1, runtime, |k, out| {
+            match k.checked_sub(1) {
+                Some(k) => out.copy_from_slice(design.x.col(span.columns[k])),
+                None => out.fill(1.0),
             }
-            Ok(())
+            span.weigh(out);
         })?;
         let found = orthonormalize(&mut basis, runtime)?;
         span.dependent = found.dependent.iter().filter_map(|k| Some(span.columns[k.checked_sub(1)?])).collect();
