@@ -18,7 +18,7 @@ add_library(osre INTERFACE)
 add_library(osre::osre ALIAS osre)
 add_dependencies(osre osre_cargo)
 target_include_directories(osre SYSTEM INTERFACE "${PROJECT_SOURCE_DIR}/include")
-target_compile_features(osre INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:cxx_std_17>")
+target_compile_features(osre INTERFACE cxx_std_17)
 target_link_libraries(osre INTERFACE "${release}/libosre.a" Threads::Threads ${CMAKE_DL_LIBS} m)
 
 if(PROJECT_IS_TOP_LEVEL)
