@@ -7,7 +7,8 @@ PREFIX ?= /usr/local
 DATA :=
 RESPONSES := 1
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
+# Only `make lint` turns these into errors, so that a newer compiler's warning cannot stop a user's build.
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(if $(filter /%,$(firstword $(TARGET))),,$(CURDIR)/)$(TARGET)/release
 LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
@@ -41,7 +42,7 @@ build/tests/unload: LINK := -lm
 
 # The results that every binding must reproduce; tests/c/fixtures.c lists the cases.
 fixtures: build/tests/fixtures
-	@mkdir -p build/fixtures && cd build/fixtures && ../tests/fixtures
+	@rm -rf build/fixtures && mkdir build/fixtures && cd build/fixtures && ../tests/fixtures
 
 test: test-rust test-c test-guest
 
@@ -75,6 +76,7 @@ CPPCHECK := cppcheck --quiet --error-exitcode=1 --enable=warning,performance,por
 
 lint-c:
 	clang-format --dry-run --Werror $(C_SOURCES)
+	$(CC) -std=c99 $(WARNINGS) -Werror -fsyntax-only -Iinclude $(filter %.c,$(C_SOURCES))
 	$(CPPCHECK) --std=c99 $(filter %.c,$(C_SOURCES))
 
 # Each binding adds its own test-NAME to `test`, lint-NAME to `lint`, and test-install-NAME to `test-install`.

@@ -28,13 +28,14 @@ test-cpp:
 endif
 
 test-eigen: $(if $(and $(HAS_CXX),$(EIGEN)),$(CPP_TESTS)/eigen)
-	@$(or $<,echo "SKIPPED: views of Eigen matrices; they need Eigen and pkg-config and a C++ compiler")
+	@$(or $<,echo "SKIPPED: the C++ views of Eigen matrices; pkg-config finds no eigen3 or there is no C++ compiler")
 
 test-install-cpp: library
 	@CARGO_TARGET_DIR="$(RELEASE)/.." sh bindings/cpp/tests/install.sh
 
 lint-cpp:
 	clang-format --dry-run --Werror $(CPP_SOURCES)
+	$(BUILD_CPP) $(EIGEN) -Werror -fsyntax-only $(filter %.cpp,$(CPP_SOURCES))
 	$(CPPCHECK) --std=c++17 $(filter %.cpp,$(CPP_SOURCES))
 
 bench-cpp: build/bindings/cpp/bench

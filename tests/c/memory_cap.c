@@ -64,6 +64,8 @@ static int sweep(size_t rows, size_t cols) {
         refusals += status == OSRE_ERROR_MEMORY;
       }
       CHECK(status == OSRE_OK);
+      /* Only a roomy cap lets threads start. */
+      failures += status_with_room(kind, &large, &small, threads, (size_t)2048 * MEGABYTE) != OSRE_OK;
     }
   }
   CHECK(refusals > 0);
