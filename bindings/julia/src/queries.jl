@@ -12,6 +12,22 @@ function new_rows(argument::String, X, model::Model)::Lent
     return first(encode(argument, is_row ? permutedims(collect(X)) : X; fitted = model.x))
 end
 
+"Entries of x that the library passes over in one batch of rows."
+const BATCH_WORK = 2^27
+
+"The table of `ask(rows)`, a batch at a time, since these questions take no callback through which to interrupt them."
+function in_batches(ask::Function, rows::Lent, model::Model)::NamedTuple
+    batch = max(16, BATCH_WORK ÷ (nobs(model) * model.x.count))
+    rows.rows <= batch && return ask(rows)
+    try
+        tables = [ask(Lent(lendable(selectdim(rows.array, 1, part)))) for part in partition(1:Int(rows.rows), batch)]
+        return (; (name => reduce(vcat, getindex.(tables, name)) for name in keys(first(tables)))...)
+    catch thrown
+        # Asking for all rows fails in the same way, with the row counted among all.
+        thrown isa ArgumentError ? ask(rows) : rethrow()
+    end
+end
+
 """
     OSRE.coeftable(model; level = 0.95)
 
@@ -115,8 +131,9 @@ end
 The corrected mean response at each row of `X`, with its interval. A row of zeros gives the intercept.
 """
 function mean_response(model::Model, X; level::Real = DEFAULT_LEVEL)::NamedTuple
-    rows = new_rows("x", X, model)
-    return @ask model osre_model_mean_response(rows::Ref{Lent}, level::Float64)
+    return in_batches(new_rows("x", X, model), model) do rows
+        @ask model osre_model_mean_response(rows::Ref{Lent}, level::Float64)
+    end
 end
 
 """
@@ -125,8 +142,9 @@ end
 Inference on one linear combination of the coefficients for each row of `loadings`.
 """
 function contrasts(model::Model, loadings; level::Real = DEFAULT_LEVEL)::NamedTuple
-    rows = new_rows("loadings", loadings, model)
-    return @ask model osre_model_contrasts(rows::Ref{Lent}, level::Float64)
+    return in_batches(new_rows("loadings", loadings, model), model) do rows
+        @ask model osre_model_contrasts(rows::Ref{Lent}, level::Float64)
+    end
 end
 
 for question in (:squared_norm, :explained_variance)

@@ -32,6 +32,16 @@ end
     @test X[:, screen_gcps(X, y; keep = 1).selected] == X[:, 1:1]
 end
 
+@testset "rows are asked about in batches" begin
+    X, y = simulate(20_000, 50)
+    model, rows = fit_linear(X, y), X[1:300, :]
+    @test OSRE.BATCH_WORK ÷ length(X) < 150
+    @test mean_response(model, rows).estimate ≈ predict(model, rows)
+    @test contrasts(model, rows).estimate ≈ rows * coef(model)
+    rows[290, 4] = NaN
+    @test contains(refusal(() -> mean_response(model, rows)), "row 290, column 4")
+end
+
 @testset "a model prints its top rows" begin
     X, y = simulate(60, 100)
     X[:, 9] .= 1

@@ -4,6 +4,28 @@ answer <- function(model, outcome, subclass = NULL) {
   as_table(checked(outcome, model$layout$names), model$layout$names, subclass)
 }
 
+# Entries of x that the library passes over in one batch of rows.
+batch_work <- 2^27
+
+# The answer of `ask(rows)`, a batch at a time, since these questions take no callback through which to interrupt them.
+in_batches <- function(model, rows, ask) {
+  size <- max(16, batch_work %/% nobs(model) %/% model$layout$count)
+  if (NROW(rows) <= size) {
+    return(answer(model, ask(rows)))
+  }
+  rows <- as.matrix(rows)
+  tables <- lapply(seq(1, nrow(rows), size), function(first) {
+    Sys.sleep(0) # Takes a pending interrupt.
+    outcome <- ask(rows[first:min(first + size - 1, nrow(rows)), , drop = FALSE])
+    if (inherits(outcome, "osre_failure")) {
+      # Asking for all rows fails in the same way, with the row counted among all.
+      answer(model, ask(rows))
+    }
+    outcome
+  })
+  do.call(rbind, tables)
+}
+
 coef_table <- function(model, level = 0.95) {
   if (identical(level, default_level)) {
     return(as_model(model)$table)
@@ -22,7 +44,10 @@ diagnostics <- function(model) as_model(model)$diagnostics
 initial_fit <- function(model) answer(model, .Call(c_initial_fit, live(model)))
 
 mean_response <- function(model, newdata, level = 0.95) {
-  answer(model, .Call(c_mean_response, live(model), new_rows(newdata, model$layout), one_number("level", level)))
+  handle <- live(model)
+  in_batches(model, new_rows(newdata, model$layout), function(rows) {
+    .Call(c_mean_response, handle, rows, one_number("level", level))
+  })
 }
 
 linear_contrasts <- function(model, loadings, level = 0.95) {
@@ -32,8 +57,9 @@ linear_contrasts <- function(model, loadings, level = 0.95) {
     at <- positions("loadings", names(loadings), column_names(layout, seq_len(layout$count)))
     loadings <- replace(numeric(layout$count), at, loadings)
   }
-  loadings <- encode("loadings", loadings, layout)$values
-  answer(model, .Call(c_contrasts, live(model), loadings, one_number("level", level)))
+  in_batches(model, encode("loadings", loadings, layout)$values, function(rows) {
+    .Call(c_contrasts, live(model), rows, one_number("level", level))
+  })
 }
 
 squared_norm <- function(model, columns = NULL, level = 0.95) {

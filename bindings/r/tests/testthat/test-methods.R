@@ -30,6 +30,17 @@ test_that("columns are picked by number, name or mask", {
   expect_identical(colnames(data$x)[screen_gcps(data$x, data$y, keep = 1)$selected], "a")
 })
 
+test_that("rows are asked about in batches", {
+  data <- simulate_data(20000, 50)
+  model <- fit_linear(data$x, data$y)
+  rows <- data$x[1:300, ]
+  expect_lt(batch_work / length(data$x), 150)
+  expect_equal(mean_response(model, rows)$estimate, predict(model, rows))
+  expect_equal(linear_contrasts(model, rows)$estimate, c(rows %*% coef(model)))
+  rows[290, 4] <- NA
+  expect_refusal(mean_response(model, rows), "row 290, column 4")
+})
+
 test_that("models and screens print their top rows", {
   data <- simulate_data(60, 100)
   data$x[, 9] <- 1
