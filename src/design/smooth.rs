@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::spline::{Knots, Spline};
 use crate::error::Result;
 use crate::numeric::factor::orthonormalize;
-use crate::numeric::kernels::{apply, dots};
+use crate::numeric::kernels::{apply_with, dots};
 use crate::numeric::matrix::Matrix;
+use crate::numeric::small::{combinations, products};
 use crate::runtime::Runtime;
 
 /// The most basis functions that the options allow.
@@ -33,6 +34,7 @@ pub(crate) struct Basis {
 impl Basis {
     /// A basis of at most `size` functions, the constant included. `None` if only a line is left.
     pub fn new(values: &[f64], size: usize, knots: Knots, runtime: &Runtime) -> Result<Option<Self>> {
+        runtime.poll()?;
         let spline = Spline::new(values, size, knots);
         if spline.columns() < 2 {
             return Ok(None);
@@ -43,15 +45,21 @@ impl Basis {
         }
         let mut transform = orthonormalize(&mut block, runtime)?.transform;
         let kept: Vec<usize> = (1..block.cols()).filter(|&k| transform[(k, k)] != 0.0).collect();
-        let scale = (values.len() as f64).sqrt();
+        if kept.len() < 2 {
+            return Ok(None);
+        }
         for matrix in [&mut block, &mut transform] {
-            for (to, &from) in kept.iter().enumerate() {
-                matrix.copy_column(from, to);
-                apply(matrix.col_mut(to), |value| value * scale);
-            }
+            kept.iter().enumerate().for_each(|(to, &from)| matrix.copy_column(from, to));
             matrix.truncate(kept.len());
         }
-        Ok((kept.len() > 1).then(|| Self { smooth: Arc::new(Smooth { spline, transform }), block }))
+        // The rotation that makes multiplication by x tridiagonal gives functions like orthogonal polynomials,
+        // from the line up. Unlike the B-splines' order, they do not depend on which way x runs.
+        let mut stretched = Matrix::from_columns(values.len(), block.columns())?;
+        stretched.all_mut().columns().for_each(|column| apply_with(column, values, |value, x| value * x));
+        let rotation =
+            products(block.all(), stretched.all()).symmetric_tridiagonalize().q() * (values.len() as f64).sqrt();
+        let smooth = Smooth { spline, transform: combinations(transform.all(), &rotation)? };
+        Ok(Some(Self { smooth: Arc::new(smooth), block: combinations(block.all(), &rotation)? }))
     }
 }
 

@@ -154,6 +154,11 @@ impl Design {
         if self.is_scalar() { term..term + 1 } else { self.terms[term].columns.clone() }
     }
 
+    /// The term that a design column belongs to.
+    pub fn term_of(&self, column: usize) -> usize {
+        if self.is_scalar() { column } else { self.terms.partition_point(|term| term.columns.end <= column) }
+    }
+
     pub fn columns_of(&self, terms: &[usize]) -> Vec<usize> {
         terms.iter().flat_map(|&term| self.columns(term)).collect()
     }

@@ -4,7 +4,6 @@
 //! on the small basis or on a large one, gets the size after the one that AIC prefers. That extra step
 //! keeps the approximation error below the noise, so that bands cover.
 
-use super::directions::products;
 use super::initial::{has_plenty_of_rows, strong_fit};
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::{bar, evidence};
@@ -14,6 +13,7 @@ use crate::design::terms::Design;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::matrix::{Block, Matrix};
+use crate::numeric::small::products;
 use crate::runtime::ranges;
 use crate::solver::loss::Loss;
 use crate::solver::span::Span;

@@ -8,7 +8,6 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 
-use super::directions::{add_combinations, products};
 use super::one_step::Inference;
 use crate::design::terms::Design;
 use crate::error::Result;
@@ -16,6 +15,7 @@ use crate::numeric::distribution::chi_square_tail;
 use crate::numeric::factor::{gram, inverse_root};
 use crate::numeric::kernels::{apply, apply_with, dot};
 use crate::numeric::matrix::{Matrix, product};
+use crate::numeric::small::{add_combinations, products};
 use crate::runtime::{Runtime, ranges};
 
 const DRAWS_PER_TASK: usize = 256;

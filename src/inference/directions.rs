@@ -5,8 +5,9 @@ use nalgebra::DMatrix;
 
 use crate::design::terms::Design;
 use crate::error::Result;
-use crate::numeric::kernels::{apply, combine, dot, dots};
+use crate::numeric::kernels::{apply, dots};
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
+use crate::numeric::small::{add_combinations, products};
 use crate::runtime::Runtime;
 use crate::solver::span::Span;
 
@@ -56,17 +57,5 @@ impl<'a> Orthogonalizer<'a> {
             }
         }
         Ok(true)
-    }
-}
-
-/// `left' right`, for a few columns.
-pub(crate) fn products(left: Block, right: Block) -> DMatrix<f64> {
-    DMatrix::from_fn(left.cols, right.cols, |a, b| dot(left.col(a), right.col(b)))
-}
-
-/// `out += columns * weights`, for a few columns.
-pub(crate) fn add_combinations(columns: Block, weights: &DMatrix<f64>, out: BlockMut) {
-    for (index, out) in out.columns().enumerate() {
-        combine(columns, columns.cols, |k| (weights[(k, index)], k), out);
     }
 }

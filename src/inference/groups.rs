@@ -8,7 +8,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::nodewise::{Node, Nodewise, Rule};
+use super::leak::Leaks;
+use super::nodewise::{Node, Nodewise, Residuals, Rule};
 use super::one_step::Inference;
 use super::variance::Test;
 use crate::error::Result;
@@ -37,15 +38,21 @@ impl<'a> GroupTester<'a> {
     pub fn test(&self, terms: &[usize]) -> Result<Option<(Test, f64)>> {
         let (Problem { design, runtime, .. }, inference) = (self.problem, self.inference);
         let columns = design.columns_of(terms);
-        if terms.iter().all(|&term| inference.is_usable(term)) && (inference.is_full || terms.len() == 1) {
+        let are_usable = terms.iter().all(|&term| inference.is_usable(term));
+        if let ([term], true) = (terms, are_usable) {
+            return Ok(inference.findings[*term].map(|finding| (finding.test, finding.p_value)));
+        }
+        if are_usable && inference.is_full {
             let estimates: Vec<f64> = columns.iter().map(|&column| inference.estimates[column]).collect();
             let spread = inference.noise.spread(inference.directions(design, terms, runtime)?.all(), runtime)?;
             return Ok(spread.map(|spread| spread.test(&estimates)).map(|test| (test, test.p_value())));
         }
         let (fit, own) =
             (&inference.initial.fit, Matrix::from_columns(design.rows(), columns.iter().map(|&k| design.x.col(k)))?);
-        let mut directions =
-            if inference.is_full { self.weighed(own) } else { self.residual_components(own.all(), terms)? };
+        let Residuals { matrix: mut directions, ends } = match inference.is_full {
+            true => Residuals { matrix: self.weighed(own), ends: Vec::new() },
+            false => self.residual_components(own.all(), terms)?,
+        };
 
         // What the fit would leave without the group, against what the other strong terms leave of its directions.
         let others = fit.span.columns.iter().copied().filter(|column| columns.binary_search(column).is_err());
@@ -68,9 +75,16 @@ impl<'a> GroupTester<'a> {
         design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
         fit.span.weigh(&mut residual);
         let estimates: Vec<f64> = directions.columns().map(|direction| dot(direction, &residual)).collect();
+        let leaks = Leaks::new(design, &inference.initial, &ends, runtime)?;
         let leading = |count: usize| {
-            let spread = inference.noise.spread(directions.all().cols(0..count), runtime)?;
-            Ok(spread.map(|spread| spread.test(&estimates[..count])))
+            // The closest few neighbours of each component are enough to find the worst.
+            let near: Vec<u32> =
+                ends.iter().take(count).flat_map(|end| end.neighbours.iter().take(8)).copied().collect();
+            let directions = directions.all().cols(0..count);
+            Ok(inference.noise.spread(directions, runtime)?.map(|spread| {
+                let inflation = leaks.joint_inflation(&near, directions, &spread);
+                spread.inflated(inflation).test(&estimates[..count])
+            }))
         };
         let (Some(first), Some(joint)) = (leading(1)?, leading(directions.cols())?) else { return Ok(None) };
         if inference.is_full || columns.len() == 1 {
@@ -88,7 +102,7 @@ impl<'a> GroupTester<'a> {
     }
 
     /// The nodewise residuals of the group's leading principal components, which come from subspace iteration.
-    fn residual_components(&self, group: Block, terms: &[usize]) -> Result<Matrix> {
+    fn residual_components(&self, group: Block, terms: &[usize]) -> Result<Residuals> {
         let count = (group.rows / 8).clamp(1, MOST_COMPONENTS).min(group.cols);
         let (mut components, mut generator) = (Matrix::zeros(group.rows, count)?, ChaCha8Rng::seed_from_u64(0));
         components.all_mut().columns().flatten().for_each(|value| *value = generator.random_range(-1.0..1.0));
@@ -97,14 +111,13 @@ impl<'a> GroupTester<'a> {
             orthonormalize(&mut components, self.problem.runtime)?;
         }
         let columns = components.columns().filter(|component| dot(component, component) > 0.5);
-        let nodes: Vec<Node> =
-            columns.map(|column| Node { target: Block::vector(column), barred: terms.to_vec() }).collect();
+        let nodes: Vec<Node> = columns.map(|column| Node { target: Block::vector(column), barred: terms }).collect();
         let mut residuals = self.nodewise.residuals(&nodes, Rule::Careful)?;
         for (column, _) in
             residuals.matrix.all_mut().columns().zip(&residuals.ends).filter(|(_, end)| end.status != Status::Ok)
         {
             column.fill(0.0);
         }
-        Ok(residuals.matrix)
+        Ok(residuals)
     }
 }

@@ -8,10 +8,10 @@ use super::strong_set::{EXACT_FIT, Stepwise};
 use super::variance::Noise;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
-use crate::numeric::kernels::dot;
+use crate::numeric::kernels::{apply_with, dot};
 use crate::solver::loss::Loss;
 use crate::solver::penalized::{Penalized, Sparse};
-use crate::solver::space::{Growth, Penalty, spreads};
+use crate::solver::space::{Growth, Penalty, term_spreads};
 use crate::solver::tuning::Fold;
 use crate::solver::unpenalized::{Problem, Refit};
 
@@ -63,12 +63,12 @@ impl Initial {
         let sparse = if recipe.paper || recipe.penalty.is_some() {
             tuned_lasso(problem, recipe, start.clone())?
         } else {
-            quantile_lasso(problem, recipe, start.clone())?
+            quantile_lasso(problem, recipe, start.clone(), Noise::inflation(&recipe.variance, problem.design, &start))?
         };
         Ok(Self {
             coefficients: sparse.coefficients(),
-            penalty: sparse.lasso.threshold(),
-            selected: if recipe.paper { sparse.lasso.size() } else { 0 },
+            penalty: sparse.lasso.engine.threshold(),
+            selected: if recipe.paper { sparse.lasso.engine.size() } else { 0 },
             attenuation: if recipe.paper { 1.0 } else { attenuation(problem.loss, &start, &sparse.refit) },
             converged: sparse.converged && start.converged,
             reference: if recipe.paper { sparse.refit.clone() } else { start },
@@ -108,8 +108,7 @@ fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
 /// The unpenalized fit of the strong set.
 pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
     let start = unpenalized(problem, recipe)?;
-    let mut norms = quantile_lasso(problem, recipe, start.clone())?.lasso.norms();
-    norms.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.engine.norms();
     let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
     let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(&start, &terms)?;
     match Noise::inflation(&recipe.variance, problem.design, &fit) {
@@ -119,20 +118,26 @@ pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
 }
 
 /// Penalty factors that standardize each term under the root weights.
-fn factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>) -> Result<Vec<f64>> {
-    let spreads = spreads(problem.design, root, problem.runtime)?;
-    Ok(spreads.iter().zip(&recipe.factors).map(|(spread, factor)| spread * factor).collect())
+fn factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>, growth: Growth) -> Result<Vec<f64>> {
+    let mut factors = term_spreads(problem.design, root, problem.runtime)?;
+    apply_with(&mut factors, &recipe.factors, |spread, factor| spread * factor);
+    growth.apply(problem.design, &mut factors);
+    Ok(factors)
 }
 
 /// The lasso on top of `start` at the quantile level of Sun and Zhang (2013), which needs no tuning.
-fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Sparse> {
+/// `inflation` is how much more a score varies than independent rows would make it.
+fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, inflation: f64) -> Result<Sparse> {
     let terms = problem.design.terms.len() as f64;
     let step =
         |level: f64, _| level.midpoint(normal_quantile(((level.powi(4) + 2.0 * level * level) / terms).min(0.99)));
     let level = (0..60).fold(0.1, step).max(0.5) * std::f64::consts::SQRT_2;
-    let (factors, count) = (factors(&problem, recipe, start.span.root.as_deref())?, start.df());
-    let penalized = Penalized { problem, factors: &factors, growth: Growth::Quantile(level), count };
-    let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(level / count.sqrt());
+    let (factors, count) =
+        (factors(&problem, recipe, start.span.root.as_deref(), Growth::Quantile(level))?, start.df());
+    let penalized = Penalized { problem, factors: &factors, count };
+    let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(
+        level * (inflation / count).sqrt(),
+    );
     let mut fit = penalized.start(start)?;
     if fit.refit.deviance > EXACT_FIT * count {
         penalized.solve(&mut fit, penalty)?;
@@ -142,8 +147,8 @@ fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Spa
 
 /// The lasso on glmnet's scale, at the user's penalty or at the one that the paper would choose.
 fn tuned_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Sparse> {
-    let factors = factors(&problem, recipe, problem.root_weights().as_deref())?;
-    let penalized = Penalized { problem, factors: &factors, growth: Growth::Root, count: problem.design.rows() as f64 };
+    let factors = factors(&problem, recipe, problem.root_weights().as_deref(), Growth::Root)?;
+    let penalized = Penalized { problem, factors: &factors, count: problem.design.rows() as f64 };
     if let Some(penalty) = recipe.penalty {
         let mut fit = penalized.start(start)?;
         return penalized.solve(&mut fit, Penalty::Fixed(penalty / problem.unit)).map(|()| fit);

@@ -1,4 +1,4 @@
-//! An allowance for the bias that a linear term's neighbours may leak into its estimate.
+//! An allowance for the bias that a term's neighbours may leak into its estimate.
 //!
 //! A direction `w` is exactly orthogonal only to the strong set. Another column `k` biases the estimate
 //! by `w'x_k` times the part of its effect that the initial fit missed, and the residual estimates that
@@ -8,9 +8,12 @@
 
 use super::initial::Initial;
 use super::nodewise::End;
+use super::variance::Spread;
 use crate::design::terms::{Design, columns_per_task};
 use crate::error::Result;
 use crate::numeric::kernels::{dot, dots};
+use crate::numeric::matrix::Block;
+use crate::numeric::small::products;
 use crate::runtime::Runtime;
 use crate::solver::span::Span;
 
@@ -20,48 +23,85 @@ const HARMLESS: f64 = 0.3;
 pub(super) struct Leaks<'a> {
     design: &'a Design,
     strong: &'a Span,
-    /// For each design column that is some target's neighbour, its coefficient if it joined the strong set.
+    /// For each term that is some node's neighbour, its coefficients if it joined the strong set.
     effects: Vec<f64>,
 }
 
 impl<'a> Leaks<'a> {
     pub fn new(design: &'a Design, initial: &'a Initial, ends: &[End], runtime: &Runtime) -> Result<Self> {
         let (strong, residual) = (&*initial.fit.span, initial.fit.residual());
-        let mut effects = vec![0.0; design.x.cols()];
-        ends.iter().flat_map(|end| &end.neighbours).for_each(|&column| effects[column as usize] = 1.0);
-        let per_task = columns_per_task(design.rows());
-        runtime.for_each(effects.chunks_mut(per_task).enumerate(), |(task, effects)| {
-            let mut left = Vec::new();
-            for (effect, column) in effects.iter_mut().zip(task * per_task..).filter(|(effect, _)| **effect != 0.0) {
-                design.x.col(column).clone_into(&mut left);
-                strong.weigh(&mut left);
-                let whole = dot(&left, &left);
-                strong.project_out(&mut left);
-                let square = dot(&left, &left);
-                *effect = if square > 1e-10 * whole { dot(&left, &residual) / square } else { 0.0 };
+        let mut neighbours: Vec<usize> =
+            ends.iter().flat_map(|end| &end.neighbours).map(|&term| term as usize).collect();
+        let mut is_new = vec![true; design.terms.len()];
+        neighbours.retain(|&term| std::mem::take(&mut is_new[term]));
+        let parts = runtime.map(neighbours.chunks(columns_per_task(design.rows())), |terms| {
+            let (mut effects, mut left) = (Vec::new(), Vec::new());
+            for block in terms.iter().map(|&term| design.block(term)) {
+                left.clear();
+                block.columns().for_each(|column| left.extend(column));
+                left.chunks_mut(block.rows).for_each(|column| strong.weigh(column));
+                // This ridge leaves a term that lies in the strong span with no effect.
+                let ridge = 1e-8 * dot(&left, &left) + f64::MIN_POSITIVE;
+                left.chunks_mut(block.rows).for_each(|column| strong.project_out(column));
+                let left = Block::new(&left, block.rows, block.cols, block.rows);
+                let (mut gram, mut cross) = (products(left, left), products(left, Block::vector(&residual)));
+                (0..block.cols).for_each(|k| gram[(k, k)] += ridge);
+                gram.cholesky().inspect(|cholesky| cholesky.solve_mut(&mut cross));
+                effects.extend(cross.iter().copied());
             }
-            Ok(())
+            Ok(effects)
         })?;
+        let mut effects = vec![0.0; design.x.cols()];
+        design
+            .columns_of(&neighbours)
+            .into_iter()
+            .zip(parts.concat())
+            .for_each(|(column, effect)| effects[column] = effect);
         Ok(Self { design, strong, effects })
     }
 
-    /// What to add to a term's `variance`. `strong_estimate` is its estimate, if the term is strong.
-    pub fn allowance(&self, neighbours: &[u32], direction: &[f64], variance: f64, strong_estimate: Option<f64>) -> f64 {
-        let mut leaks = vec![0.0; neighbours.len()];
-        dots(self.design.x.all(), |k| neighbours[k] as usize, &self.strong.weighed(direction), &mut leaks);
-        let biases = leaks.iter().zip(neighbours).map(|(leak, &column)| leak * self.effects[column as usize]);
-        let excess = |bias: f64| (bias * bias - HARMLESS * HARMLESS * variance).max(0.0);
-        // The worst of many is mostly noise, so it counts by half.
-        let worst = biases.clone().map(excess).fold(0.0, f64::max) / 2.0;
+    /// Each neighbour's bias in the correction along `direction`, and the largest leak of any of their columns.
+    fn biases(&self, neighbours: &[u32], direction: &[f64]) -> (Vec<f64>, f64) {
+        let own = |&term: &u32| self.design.columns(term as usize);
+        let columns: Vec<usize> = neighbours.iter().flat_map(own).collect();
+        let mut leaks = vec![0.0; columns.len()];
+        dots(self.design.x.all(), |k| columns[k], &self.strong.weighed(direction), &mut leaks);
+        let mut rest = leaks.iter();
+        let bias = |term| self.effects[own(term)].iter().zip(rest.by_ref()).map(|(effect, leak)| effect * leak).sum();
+        (neighbours.iter().map(bias).collect(), leaks.iter().fold(0.0, |most: f64, leak| most.max(leak.abs())))
+    }
+
+    /// The factor on the covariance of several corrections.
+    pub fn joint_inflation(&self, neighbours: &[u32], directions: Block, spread: &Spread) -> f64 {
+        let biases: Vec<Vec<f64>> =
+            directions.columns().map(|direction| self.biases(neighbours, direction).0).collect();
+        let share = |k: usize| spread.test(&biases.iter().map(|biases| biases[k]).collect::<Vec<_>>()).f;
+        1.0 + worst((0..neighbours.len()).map(share))
+    }
+
+    /// The factor on a linear term's `variance`. `strong_estimate` is its estimate, if the term is strong.
+    pub fn inflation(&self, neighbours: &[u32], direction: &[f64], variance: f64, strong_estimate: Option<f64>) -> f64 {
+        let (biases, leak) = self.biases(neighbours, direction);
+        let worst = worst(biases.iter().map(|bias| bias * bias / variance));
         match strong_estimate {
             // A strong term may have been chosen for standing in for its two closest neighbours. That
             // hides part of their effects, so what shows counts for more, up to a doubled standard error.
             Some(estimate) => {
-                let absorbed = (estimate.signum() * biases.take(2).sum::<f64>()).max(0.0);
-                worst.max((3.0 * excess(absorbed)).min(3.0 * variance))
+                let absorbed = (estimate.signum() * biases.iter().take(2).sum::<f64>()).max(0.0);
+                1.0 + worst.max((3.0 * excess(absorbed * absorbed / variance)).min(3.0))
             }
             // Any other term may have lost its place to a near copy, which the residual cannot show.
-            None => worst + variance * leaks.iter().fold(0.0, |most: f64, leak| most.max(leak * leak - 0.6)).min(1.0),
+            None => 1.0 + worst + (leak * leak - 0.6).clamp(0.0, 1.0),
         }
     }
+}
+
+/// How far a squared bias, as a share of the variance, exceeds a harmless one.
+fn excess(share: f64) -> f64 {
+    (share - HARMLESS * HARMLESS).max(0.0)
+}
+
+/// The worst of many biases is mostly noise, so it counts by half.
+fn worst(shares: impl Iterator<Item = f64>) -> f64 {
+    excess(shares.fold(0.0, f64::max)) / 2.0
 }

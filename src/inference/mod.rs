@@ -8,6 +8,7 @@ pub(crate) mod initial;
 mod leak;
 pub(crate) mod nodewise;
 pub(crate) mod one_step;
+mod published_nodes;
 pub(crate) mod quadratic;
 pub(crate) mod recipe;
 mod remainder;

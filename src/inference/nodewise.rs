@@ -1,5 +1,6 @@
-//! Nodewise fits: what is left of a term after a lasso on all the others (van de Geer et al., 2014).
+//! Nodewise fits: what is left of each of a term's columns after a lasso on the columns of all other terms.
 
+use super::published_nodes::{Folds, adaptive};
 use super::recipe::Recipe;
 use crate::design::terms::Design;
 use crate::error::Result;
@@ -7,11 +8,9 @@ use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernels::{dot, gemm, sum_of};
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
 use crate::runtime::Runtime;
-use crate::solver::lasso::{Lasso, largest_penalties, solve};
-use crate::solver::loss::Loss;
-use crate::solver::space::{Growth, Penalty, Space, spreads};
+use crate::solver::lasso::{Lasso, solve};
+use crate::solver::space::{Growth, Penalty, Space, column_spreads, term_spreads};
 use crate::solver::span::Span;
-use crate::solver::tuning::{Fold, Grid, Search, bic};
 use crate::table::Status;
 
 /// How the nodewise penalty is set.
@@ -42,10 +41,10 @@ impl<'a> Rule<'a> {
     }
 }
 
-/// Columns to be explained by the design's terms, but for the barred ones.
+/// Columns to be explained, one at a time, by the design's terms, but for the barred ones.
 pub(crate) struct Node<'a> {
     pub target: Block<'a>,
-    pub barred: Vec<usize>,
+    pub barred: &'a [usize],
 }
 
 /// The whitened residuals of nodes, side by side, and how each fit ended.
@@ -59,7 +58,7 @@ pub(crate) struct End {
     pub status: Status,
     /// The lasso's threshold.
     pub penalty: f64,
-    /// The design columns that explain the node, closest first, if it is one column.
+    /// The terms that explain the node, closest first.
     pub neighbours: Vec<u32>,
 }
 
@@ -67,7 +66,7 @@ pub(crate) struct End {
 pub(crate) struct Nodewise<'a> {
     design: &'a Design,
     span: Span,
-    /// Each term's weighted root mean square.
+    /// Each design column's weighted root mean square.
     spreads: Vec<f64>,
     /// Kish's effective sample size, which sets how large chance correlations are.
     effective_rows: f64,
@@ -78,14 +77,14 @@ impl<'a> Nodewise<'a> {
     pub fn new(design: &'a Design, root: Option<&[f64]>, runtime: &'a Runtime) -> Result<Self> {
         let span =
             root.map_or(Ok(Span::default()), |root| Span::new(design, Some(root.to_vec()), Vec::new(), runtime))?;
-        let effective_rows =
-            root.map_or(design.rows() as f64, |root| dot(root, root).powi(2) / sum_of(root, |root| root.powi(4)));
-        Ok(Self { design, span, effective_rows, spreads: spreads(design, root, runtime)?, runtime })
+        let kish = |root: &[f64]| dot(root, root).powi(2) / sum_of(root, |root| root.powi(4));
+        let effective_rows = root.map_or(design.rows() as f64, kish);
+        Ok(Self { design, span, effective_rows, spreads: column_spreads(design, root, runtime)?, runtime })
     }
 
     /// Each of `terms` on all other terms.
     pub fn of_terms(&self, terms: &[usize], rule: Rule) -> Result<Residuals> {
-        let nodes = terms.iter().map(|&term| Node { target: self.design.block(term), barred: vec![term] });
+        let nodes = terms.chunks(1).map(|term| Node { target: self.design.block(term[0]), barred: term });
         self.residuals(&nodes.collect::<Vec<_>>(), rule)
     }
 
@@ -95,25 +94,15 @@ impl<'a> Nodewise<'a> {
         if nodes.is_empty() {
             return Ok(Residuals { matrix, ends: Vec::new() });
         }
-        // A twentieth as many columns as there are rows pass by chance. They add variance and remove no bias,
-        // so their number stops growing at 200 rows.
-        let chance = self.effective_rows.min(200.0) * if let Rule::Careful = rule { 0.5 } else { 0.05 };
-        let level = normal_quantile((chance / (2.0 * design.x.cols() as f64)).min(0.4));
-        let growth = if let Rule::Bulk | Rule::Careful = rule { Growth::Quantile(level) } else { Growth::Root };
-        let space = Space::new(design, &self.span, rows as f64, (self.spreads.clone(), growth), self.runtime)?;
-        let weights: Option<Vec<f64>> =
-            self.span.root.as_ref().map(|root| root.iter().map(|root| root * root).collect());
+        // Only the published additive model penalizes whole terms here.
+        let mut factors = self.spreads.clone();
+        if let Rule::Adaptive = rule {
+            factors = term_spreads(design, self.span.root.as_deref(), self.runtime)?;
+            Growth::Root.apply(design, &mut factors);
+        }
+        let space = Space::new(design, &self.span, rows as f64, &factors, self.runtime)?;
         let folds =
-            if let Rule::CrossValidated(groups) = rule { Fold::all(groups, weights.as_deref()) } else { Vec::new() };
-        let fold_span = |fold: &Fold| {
-            Span::new(
-                design,
-                Some(fold.training.iter().map(|weight| weight.sqrt()).collect()),
-                Vec::new(),
-                self.runtime,
-            )
-        };
-        let fold_spans = folds.iter().map(fold_span).collect::<Result<Vec<_>>>()?;
+            if let Rule::CrossValidated(groups) = rule { Folds::new(&space, groups)? } else { Folds::default() };
 
         let batches = nodes.chunks(self.batch(nodes.len(), matrix.cols(), rule));
         let blocks =
@@ -121,43 +110,32 @@ impl<'a> Nodewise<'a> {
         let ends = self.runtime.map(batches.zip(blocks), |(nodes, out)| {
             let fits = match rule {
                 Rule::Known(precision) => return self.known(nodes, precision, out),
-                Rule::Bulk | Rule::Careful => {
-                    solved(&space, nodes, |_| Penalty::Scaled(level / self.effective_rows.sqrt()))?
-                }
+                Rule::Bulk | Rule::Careful => solved(&space, nodes, std::iter::repeat(self.chance_penalty(rule)))?,
                 Rule::Fixed(penalty) => {
-                    solved(&space, nodes, |node| Penalty::Fixed(penalty * self.spreads[node.barred[0]]))?
+                    let columns = nodes.iter().flat_map(|node| design.columns_of(node.barred));
+                    solved(&space, nodes, columns.map(|column| Penalty::Fixed(penalty * self.spreads[column])))?
                 }
-                Rule::CrossValidated(_) => self.cross_validated(&space, nodes, &folds, &fold_spans)?,
-                Rule::Adaptive => adaptive(&space, nodes)?,
+                Rule::CrossValidated(_) => folds.cross_validated(&space, &factors, |space| empty(space, nodes))?,
+                Rule::Adaptive => adaptive(&space, || empty(&space, nodes))?,
             };
-            let residuals = fits.iter().flat_map(|fit| fit.residual().columns());
-            out.columns().zip(residuals).for_each(|(to, from)| to.copy_from_slice(from));
-            // A node has one fit, or one for each column.
-            let (mut fits, by_column) = (fits.iter(), matches!(rule, Rule::Adaptive));
-            let end = |node: &Node| {
-                let own: Vec<&Lasso> = fits.by_ref().take(if by_column { node.target.cols } else { 1 }).collect();
-                let status = match own[0] {
-                    // Any column is a combination of as many others as there are rows; that is no dependence.
-                    fit if fit.is_exact() && 2 * fit.size() < rows => Status::NotIdentifiable,
-                    _ if own.iter().all(|fit| fit.converged) => Status::Ok,
-                    _ => Status::NotConverged,
-                };
-                let (columns, coefficients) = own[0].coefficients(0);
-                let mut used: Vec<_> = columns
-                    .iter()
-                    .zip(coefficients)
-                    .filter(|(_, value)| **value != 0.0 && node.target.cols == 1)
-                    .collect();
-                used.sort_unstable_by_key(|(_, value)| !value.abs().to_bits());
-                End {
-                    status,
-                    penalty: own[0].threshold(),
-                    neighbours: used.iter().map(|&(&column, _)| column as u32).collect(),
-                }
-            };
-            Ok(nodes.iter().map(end).collect())
+            out.columns().zip(&fits).for_each(|(to, fit)| to.copy_from_slice(&fit.residual));
+            let mut rest = &fits[..];
+            Ok(nodes
+                .iter()
+                .filter_map(|node| rest.split_off(..node.target.cols))
+                .map(|own| End::new(&space, own))
+                .collect())
         })?;
         Ok(Residuals { matrix, ends: ends.into_iter().flatten().collect() })
+    }
+
+    /// The level that a twentieth as many unrelated columns as there are rows pass by chance. They add
+    /// variance and remove no bias, so their number stays between 5 and 10.
+    fn chance_penalty(&self, rule: Rule) -> Penalty {
+        let chance = self.effective_rows.clamp(100.0, 200.0) * if let Rule::Careful = rule { 0.5 } else { 0.05 };
+        Penalty::Scaled(
+            normal_quantile((chance / (2.0 * self.design.x.cols() as f64)).min(0.4)) / self.effective_rows.sqrt(),
+        )
     }
 
     /// Nodes to a task: enough to share the cost of reading the design, and few enough for all threads and for memory.
@@ -179,79 +157,44 @@ impl<'a> Nodewise<'a> {
         out.columns().for_each(|column| self.span.whiten(column));
         Ok(vec![End { status: Status::Ok, penalty: 0.0, neighbours: Vec::new() }; nodes.len()])
     }
+}
 
-    fn cross_validated(&self, space: &Space, nodes: &[Node], folds: &[Fold], spans: &[Span]) -> Result<Vec<Lasso>> {
-        let mut whole = empty(space, nodes)?;
-        let largest = largest_penalties(space, &mut whole)?;
-        let mut searches: Vec<Search> = largest.iter().map(|&largest| Search::new(largest, Grid::COARSE)).collect();
-        let total: f64 = folds[0].training.iter().chain(&folds[0].held_out).sum();
-        let mut parts = Vec::new();
-        for (fold, span) in folds.iter().zip(spans) {
-            let count = space.count * fold.training.iter().sum::<f64>() / total;
-            let part = Space::new(self.design, span, count, (self.spreads.clone(), Growth::Root), self.runtime)?;
-            parts.push((empty(&part, nodes)?, part, fold));
-        }
-        while searches.iter().any(|search| search.next.is_some()) {
-            let mut errors = vec![0.0; nodes.len()];
-            for (fits, part, fold) in &mut parts {
-                solve_at(part, fits, searches.iter().map(|search| search.next))?;
-                let weight: f64 = fold.training.iter().sum();
-                for ((fit, error), _) in fits.iter().zip(&mut errors).zip(&searches).filter(|(_, s)| s.next.is_some()) {
-                    let residual = fit.plain_residual(part, 0);
-                    let mean = dot(&residual, &fold.training) / weight;
-                    *error += residual.iter().zip(&fold.held_out).map(|(r, w)| w * (r - mean).powi(2)).sum::<f64>();
-                }
+impl End {
+    /// From the fits of a node's columns.
+    fn new(space: &Space, fits: &[Lasso]) -> Self {
+        // Any column is a combination of as many others as there are rows; that is no dependence. Nor is a
+        // match between two terms' higher functions, which a row that is extreme in both brings about.
+        let (first, mut neighbours) = (&fits[0].engine, Vec::new());
+        let status = match fits.iter().all(|fit| fit.converged) {
+            _ if first.is_exact() && 2 * first.size() < space.design.rows() => Status::NotIdentifiable,
+            true => Status::Ok,
+            false => Status::NotConverged,
+        };
+        // A smooth term has several fits, and the closest few of each stand for its neighbours.
+        for (group, _) in
+            fits.iter().flat_map(|fit| fit.engine.norms().into_iter().take(if fits.len() > 1 { 3 } else { usize::MAX }))
+        {
+            let term = space.design.term_of(space.columns(group).start) as u32;
+            if space.design.is_scalar() || !neighbours.contains(&term) {
+                neighbours.push(term);
             }
-            searches.iter_mut().zip(errors).for_each(|(search, error)| search.record(error));
         }
-        drop(parts);
-        // Halving the penalty keeps each solution close to the last.
-        for halvings in 1..=6 {
-            solve_at(space, &mut whole, searches.iter().map(|search| Some(search.best / f64::from(1 << halvings))))?;
-        }
-        Ok(whole)
+        Self { status, penalty: first.threshold(), neighbours }
     }
 }
 
-fn empty(space: &Space, nodes: &[Node]) -> Result<Vec<Lasso>> {
-    nodes.iter().map(|node| Lasso::new(space, node.target, node.barred.clone(), Penalty::Fixed(0.0))).collect()
-}
-
-fn solved(space: &Space, nodes: &[Node], penalty: impl Fn(&Node) -> Penalty) -> Result<Vec<Lasso>> {
-    let mut fits = empty(space, nodes)?;
-    fits.iter_mut().zip(nodes).for_each(|(fit, node)| fit.penalty = penalty(node));
-    solve(space, &mut fits).map(|()| fits)
-}
-
-/// Solves the fits that are given a penalty.
-fn solve_at(space: &Space, fits: &mut [Lasso], penalties: impl Iterator<Item = Option<f64>>) -> Result<()> {
-    let given = fits.iter_mut().zip(penalties).filter_map(|(fit, penalty)| {
-        fit.penalty = Penalty::Fixed(penalty?);
-        Some(fit)
-    });
-    solve(space, given)
-}
-
-/// One fit for each column of each node.
-fn adaptive(space: &Space, nodes: &[Node]) -> Result<Vec<Lasso>> {
-    let best = |mut fits: Vec<Lasso>| {
-        let largest = largest_penalties(space, &mut fits)?;
-        let mut searches: Vec<Search> = largest.iter().map(|&largest| Search::new(largest, Grid::COARSE)).collect();
-        while searches.iter().any(|search| search.next.is_some()) {
-            solve_at(space, &mut fits, searches.iter().map(|search| search.next))?;
-            for (search, fit) in searches.iter_mut().zip(&fits) {
-                let residual = fit.residual().col(0);
-                search.record(bic(Loss::Squared, dot(residual, residual), fit.size(), residual.len()));
-            }
-        }
-        solve_at(space, &mut fits, searches.iter().map(|search| Some(search.best))).map(|()| fits)
-    };
-    let mut columns = Vec::new();
+/// An empty fit for each column of each node.
+fn empty(space: &Space, nodes: &[Node]) -> Vec<Lasso> {
+    let mut fits = Vec::with_capacity(nodes.len());
     for node in nodes {
-        columns.extend(
-            node.target.columns().map(|column| Node { target: Block::vector(column), barred: node.barred.clone() }),
-        );
+        let barred = || if space.is_scalar() { space.design.columns_of(node.barred) } else { node.barred.to_vec() };
+        fits.extend(node.target.columns().map(|column| Lasso::new(space, column, barred(), Penalty::Fixed(0.0))));
     }
-    let first = best(empty(space, &columns)?)?;
-    best(empty(space, &columns)?.into_iter().zip(&first).map(|(fit, first)| fit.adapted_to(first)).collect())
+    fits
+}
+
+fn solved(space: &Space, nodes: &[Node], penalties: impl Iterator<Item = Penalty>) -> Result<Vec<Lasso>> {
+    let mut fits = empty(space, nodes);
+    fits.iter_mut().zip(penalties).for_each(|(fit, penalty)| fit.penalty = penalty);
+    solve(space, &mut fits).map(|()| fits)
 }

@@ -8,7 +8,7 @@ use super::leak::Leaks;
 use super::nodewise::{End, Nodewise, Residuals, Rule};
 use super::recipe::Recipe;
 use super::variance::{Noise, Test};
-use crate::design::terms::{Design, columns_per_task, fill};
+use crate::design::terms::{Design, Term, columns_per_task, fill};
 use crate::error::Result;
 use crate::numeric::kernels::{apply, combine, dot};
 use crate::numeric::matrix::{Block, Matrix};
@@ -23,9 +23,10 @@ pub(crate) struct Finding {
     pub status: Status,
     /// The term's first column among the directions.
     first: usize,
-    /// The variance of a linear term's estimate, and the part of it that allows for leaks.
+    /// The variance of a linear term's estimate, with its inflation.
     pub variance: f64,
-    pub allowance: f64,
+    /// The factor on the term's variance that allows for leaks.
+    pub inflation: f64,
     pub test: Test,
     pub p_value: f64,
     pub node_penalty: f64,
@@ -89,9 +90,11 @@ impl Inference {
 
     /// The allowance for leaks in a combination of design columns, whose leaks are taken to be unrelated.
     pub fn allowance(&self, design: &Design, loadings: &[f64]) -> f64 {
-        let findings =
-            design.terms.iter().zip(&self.findings).filter_map(|(term, finding)| Some((term, finding.as_ref()?)));
-        findings.map(|(term, finding)| finding.allowance * loadings[term.columns.start].powi(2)).sum()
+        let own = |(term, finding): (&Term, &Option<Finding>)| {
+            let finding = finding.filter(|finding| finding.variance.is_finite())?;
+            Some(finding.variance * (1.0 - finding.inflation.recip()) * loadings[term.columns.start].powi(2))
+        };
+        design.terms.iter().zip(&self.findings).filter_map(own).sum()
     }
 
     /// The directions of several target terms, side by side.
@@ -176,25 +179,25 @@ impl Inference {
         let (fit, leaks) =
             (&self.initial.fit, ends.map(|ends| Leaks::new(design, &self.initial, ends, runtime)).transpose()?);
         let residual = fit.residual();
-        let parts = runtime.map(ranges(terms.len(), columns_per_task(design.rows()).min(128)), |part| {
+        let parts = runtime.map(ranges(terms.len(), ((1 << 15) / design.rows()).clamp(1, 128)), |part| {
             let (mut buffer, mut findings, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
             for (index, &term) in part.clone().zip(&terms[part]) {
                 let (mut finding, direction) = (self.findings[term].expect("a target"), self.direction(design, term));
-                runtime.poll()?;
                 let initial = &self.initial.coefficients[design.columns(term)];
                 estimates.extend(direction.columns().zip(initial).map(|(w, initial)| initial + dot(w, &residual)));
                 let own = &estimates[estimates.len() - direction.cols..];
+                let leaks = leaks.as_ref().zip(ends.map(|ends| &ends[index].neighbours));
                 if let [estimate] = *own {
                     let (variance, df) = self.noise.single(direction.col(0), &mut buffer);
-                    if let Some((leaks, ends)) = leaks.as_ref().zip(ends) {
-                        let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
-                        finding.allowance =
-                            leaks.allowance(&ends[index].neighbours, direction.col(0), variance, strong);
-                    }
-                    finding.variance = variance + finding.allowance;
+                    let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
+                    finding.inflation =
+                        leaks.map_or(1.0, |(leaks, near)| leaks.inflation(near, direction.col(0), variance, strong));
+                    finding.variance = variance * finding.inflation;
                     finding.test = Test { f: estimate * estimate / finding.variance, numerator: 1.0, denominator: df };
                 } else if let Some(spread) = self.noise.spread(direction, runtime)? {
-                    finding.test = spread.test(own);
+                    finding.inflation =
+                        leaks.map_or(1.0, |(leaks, near)| leaks.joint_inflation(near, direction, &spread));
+                    finding.test = spread.inflated(finding.inflation).test(own);
                 }
                 finding.p_value = finding.test.p_value();
                 let is_dependent = design.columns(term).any(|column| fit.span.dependent.contains(&column));
@@ -222,7 +225,7 @@ impl Finding {
             status: Status::Ok,
             first,
             variance: f64::NAN,
-            allowance: 0.0,
+            inflation: 1.0,
             test,
             p_value: f64::NAN,
             node_penalty: 0.0,

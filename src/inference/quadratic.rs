@@ -146,9 +146,7 @@ impl Quadratic<'_> {
 
         let needs_omitted = loss != Loss::Squared && !self.inference.is_full;
         let remainder = match !rest.is_empty() || needs_omitted {
-            true => {
-                Remainder::new(design, fit, &noise.kind, Noise::inflation(&noise.kind, design, fit).max(1.0), runtime)?
-            }
+            true => Remainder::new(design, fit, &noise.kind, Noise::inflation(&noise.kind, design, fit), runtime)?,
             false => None,
         };
         let (mut part, mut omitted) = (Part::default(), Part::default());

@@ -15,7 +15,7 @@ use crate::numeric::matrix::Matrix;
 use crate::runtime::ranges;
 use crate::solver::loss::Loss;
 use crate::solver::scan::multiply;
-use crate::solver::space::spreads;
+use crate::solver::space::column_spreads;
 use crate::solver::unpenalized::{Problem, Refit};
 
 /// Residual sums of squares of a standardized response below this, for each row, are rounding.
@@ -112,6 +112,7 @@ impl<'a> Stepwise<'a> {
     }
 
     /// The terms that backward elimination drops, in order, on the fit's quadratic approximation.
+    /// It looks past terms that pass their bar, since several that mean nothing can prop each other up.
     fn weakest(&self, fit: &Refit) -> Result<Vec<usize>> {
         let mut covariance = gram(fit.span.transform.all().t(), self.problem.runtime)?.small();
         let (mut coefficients, mut first) = (DVector::from_column_slice(&fit.coefficients), 1);
@@ -122,20 +123,25 @@ impl<'a> Stepwise<'a> {
             first += width;
         }
         let (mut deviance, mut df, mut leaving) = (fit.deviance, fit.df(), Vec::new());
+        let (mut loss, mut best) = (0.0, (0.0, 0));
         loop {
             self.problem.runtime.poll()?;
             let margin = |&(term, first, width): &(usize, usize, usize)| {
                 let mut own =
                     (covariance.view((first, first), (width, width)).into(), coefficients.rows(first, width).into());
-                let loss: f64 = (0..width).map(|column| eliminate(&mut own.0, &mut own.1, column)).sum();
-                evidence(self.problem.loss, loss, deviance + loss, df) - self.bars[term]
+                let rise: f64 = (0..width).map(|column| eliminate(&mut own.0, &mut own.1, column)).sum();
+                evidence(self.problem.loss, rise, deviance + rise, df) - self.bars[term]
             };
             let weakest = places.iter().map(margin).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((weakest, _)) = weakest.filter(|(_, margin)| *margin < 0.0) else { return Ok(leaving) };
+            let Some((weakest, margin)) = weakest else { return Ok(leaving[..best.1].to_vec()) };
             let (term, first, width) = places.swap_remove(weakest);
             deviance += (first..first + width).map(|k| eliminate(&mut covariance, &mut coefficients, k)).sum::<f64>();
             df += width as f64;
             leaving.push(term);
+            loss += margin;
+            if loss < best.0 {
+                best = (loss, leaving.len());
+            }
         }
     }
 
@@ -152,7 +158,7 @@ impl<'a> Stepwise<'a> {
         {
             apply_with(probe, &span.weighed(vector), |_, value| value as f32);
         }
-        let (single, spreads) = (design.single(runtime)?, spreads(design, span.root.as_deref(), runtime)?);
+        let (single, spreads) = (design.single(runtime)?, column_spreads(design, span.root.as_deref(), runtime)?);
         let parts = runtime.map(ranges(design.terms.len(), columns_per_task(rows).max(64)), |terms| {
             let columns = design.columns(terms.start).start..design.columns(terms.end - 1).end;
             let mut products = Matrix::zeros(columns.len(), probes.cols())?;
@@ -162,11 +168,11 @@ impl<'a> Stepwise<'a> {
                 spanned.iter_mut().zip(products).for_each(|(sum, product)| *sum += product * product);
             }
             let margin = |term: usize| {
-                let square = rows as f64 * spreads[term].powi(2);
-                let gain = |k: usize| {
+                let gain = |column: usize| {
+                    let (square, k) = (rows as f64 * spreads[column].powi(2), column - columns.start);
                     f64::from(products[(k, 0)]).powi(2) / (square - f64::from(spanned[k])).max(1e-5 * square)
                 };
-                let gain = design.columns(term).map(|column| gain(column - columns.start)).sum::<f64>() * scale * scale;
+                let gain = design.columns(term).map(gain).sum::<f64>() * scale * scale;
                 // A gain of a tenth of the bar or less is not worth a logarithm.
                 let rough = if loss == Loss::Squared { gain * fit.df() / (scale * scale) } else { gain };
                 (rough > 0.1 * self.bars[term].min(fit.df()))

@@ -122,7 +122,7 @@ impl Noise {
         Self { kind, factors, level, df, satterthwaite, floored }
     }
 
-    /// How many times more the score of a typical column varies than it would with independent rows.
+    /// How many times more the score of a typical column varies than it would with independent rows, or 1.
     pub fn inflation(kind: &Variance, design: &Design, fit: &Refit) -> f64 {
         let window = match kind {
             Variance::Classical | Variance::Robust => return 1.0,
@@ -136,7 +136,7 @@ impl Noise {
             let sample = design.x.columns().step_by(design.x.cols().div_ceil(512));
             sample.map(|column| noise.single(column, &mut Vec::new()).0).sum::<f64>()
         };
-        total(noise(kind.clone())) / window / total(noise(Variance::Robust))
+        (total(noise(kind.clone())) / window / total(noise(Variance::Robust))).max(1.0)
     }
 
     /// The scores of a direction: the covariance of two corrections is the product of theirs.
@@ -186,6 +186,18 @@ impl Noise {
         (variance, self.degrees(buffer))
     }
 
+    /// [`Self::single`], with a robust variance that rests on few rows drawn toward the pooled one, which counts as
+    /// ten more. A curve's ends and the mean at a row of x rest on two or three rows, and their intervals would otherwise be erratic and very wide.
+    pub fn steadied(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
+        const POOLED_DF: f64 = 10.0;
+        let (variance, df) = self.single(direction, buffer);
+        if !(matches!(self.kind, Variance::Robust) && self.satterthwaite) {
+            return (variance, df);
+        }
+        let pooled = self.level * dot(direction, direction);
+        ((df * variance + POOLED_DF * pooled) / (df + POOLED_DF), (df + POOLED_DF).min(self.df))
+    }
+
     /// The degrees of freedom of a variance in which the rows have these shares.
     fn degrees(&self, shares: &[f64]) -> f64 {
         let effective = |shares: &[f64]| sum_of(shares, |share| share).powi(2) / dot(shares, shares);
@@ -212,9 +224,9 @@ impl Noise {
         if self.floored && (whitener.transpose() * &covariance * &whitener).trace() < width as f64 {
             covariance = plain.small();
         }
-        let (mut orthonormal, mut shares) =
-            (Matrix::from_columns(directions.rows, directions.columns())?, vec![0.0; directions.rows]);
-        multiply_triangular(&mut orthonormal, None, (root.all(), Triangle::Upper), runtime)?;
+        drop(scores);
+        let (mut orthonormal, mut shares) = (Matrix::zeros(directions.rows, width)?, vec![0.0; directions.rows]);
+        multiply_triangular(&mut orthonormal, Some(directions), (root.all(), Triangle::Upper), runtime)?;
         orthonormal.columns().for_each(|column| apply_with(&mut shares, column, |sum, value| sum + value * value));
         let joint_df = self.degrees(&shares);
         // One combination's shares are a chi-square of one degree of freedom about those of the block.
@@ -224,6 +236,10 @@ impl Noise {
 }
 
 impl Spread {
+    pub fn inflated(self, by: f64) -> Self {
+        Self { covariance: self.covariance * by, ..self }
+    }
+
     /// The Wald test that all are zero, with Rao and Scott's second-order correction (1984).
     ///
     /// It measures the estimates as even noise would, and takes only the null distribution from the
@@ -231,7 +247,9 @@ impl Spread {
     pub fn test(&self, estimates: &[f64]) -> Test {
         let relative = self.whitener.transpose() * &self.covariance * &self.whitener;
         let size = (self.whitener.transpose() * DVector::from_column_slice(estimates)).norm_squared();
-        let numerator = relative.trace().powi(2) / relative.norm_squared();
+        // Noise in the sandwich makes it look more uneven than it is, by a known amount.
+        let unevenness = relative.norm_squared() / relative.trace().powi(2) - 2.0 / self.joint_df;
+        let numerator = unevenness.max((estimates.len() as f64).recip()).recip();
         Test { f: size / relative.trace(), numerator, denominator: self.joint_df }
     }
 }

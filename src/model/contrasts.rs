@@ -5,6 +5,7 @@ use super::rows::{Row, tabulate};
 use crate::design::terms::columns_per_task;
 use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
+use crate::inference::variance::Noise;
 use crate::memory::vector_bytes;
 use crate::numeric::factor::gram;
 use crate::numeric::kernels::{add_scaled, apply, dot, dots};
@@ -51,7 +52,8 @@ impl Fitted {
             estimate += more / scale;
             add_scaled(&mut direction, scale.recip(), its_direction);
         }
-        match self.inference.noise.single(&direction, &mut Vec::new()) {
+        let variance = if further.is_some() { Noise::steadied } else { Noise::single };
+        match variance(&self.inference.noise, &direction, &mut Vec::new()) {
             _ if !self.inference.initial.converged => Row::flagged(Status::NotConverged),
             (variance, df) if variance.is_finite() => {
                 let error = (variance + self.inference.allowance(&self.design, loadings)).sqrt();

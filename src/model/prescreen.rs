@@ -31,6 +31,7 @@ const FEWEST_ROWS: usize = 20;
 pub(super) struct Prescreened {
     /// The columns that each split kept, in ascending order, and its fit of them.
     splits: Vec<(Vec<usize>, Fitted)>,
+    rows: usize,
     reported: Vec<usize>,
     /// Why each column is not reported, if fewer than half of the splits keep it.
     absent: Vec<Status>,
@@ -108,7 +109,7 @@ impl Prescreened {
             Ok((columns, Fitted::new(Arc::new(study), &MatrixView::vector(&y), None, runtime)?))
         })?;
         let reported = options.indices("targets").map_or_else(|| (0..x.cols()).collect(), <[usize]>::to_vec);
-        Ok(Self { splits, reported, absent })
+        Ok(Self { splits, rows: response.len(), reported, absent })
     }
 
     pub fn table(&self, alpha: f64) -> Result<Table> {
@@ -170,7 +171,7 @@ impl Prescreened {
         Ok(table)
     }
 
-    /// The median over splits of each figure, but for the number of columns, and for `converged`, which all must be.
+    /// The median over splits of each figure, but for the sizes of x, and for `converged`, which all must be.
     pub fn diagnostics(&self) -> Table {
         let all: Vec<Table> = self.splits.iter().map(|(_, fit)| fit.diagnostics()).collect();
         let mut table = Table::default();
@@ -179,6 +180,7 @@ impl Prescreened {
             values.sort_by(f64::total_cmp);
             table.set(name, [values[if name == "converged" { 0 } else { values.len() / 2 }]]);
         }
+        table.set("rows", [self.rows as f64]);
         table.set("columns", [self.absent.len() as f64]);
         table
     }

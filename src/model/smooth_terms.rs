@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 use crate::inference::one_step::Finding;
 use crate::inference::size::Size;
 use crate::inference::variance::Spread;
-use crate::numeric::distribution::{f_tail, increasing_root, normal_quantile, t_critical, t_two_sided};
+use crate::numeric::distribution::{f_tail, increasing_root, normal_quantile, normal_tail};
+use crate::numeric::kernels::combine;
 use crate::runtime::Runtime;
 use crate::table::{Status, Table};
 
@@ -65,7 +66,8 @@ impl Fitted {
         runtime: &Runtime,
     ) -> Result<(Row, f64)> {
         let (columns, test) = (self.design.columns(term), finding.test);
-        let (Spread { covariance, df, .. }, measure) = (self.spread(term, runtime)?, self.measure(term));
+        let (Spread { covariance, df, whitener, .. }, measure) =
+            (self.spread(term, runtime)?.inflated(finding.inflation), self.measure(term));
         let estimates = DVector::from_column_slice(&self.inference.estimates[columns.clone()]);
         let (estimate, std_error, lower, upper);
         if self.study.recipe.paper {
@@ -81,12 +83,18 @@ impl Fitted {
             let slope = 4.0 * (covariance * &gradient).dot(&gradient) / plug_in.max(f64::MIN_POSITIVE);
             let size =
                 Size { unbiased: plug_in - noise.trace(), floor: 2.0 * noise.dot(&noise.transpose()), slope, df };
-            let bounds = size.bounds(alpha);
-            (estimate, std_error, upper) = (size.estimate(), size.std_error(), bounds.1);
-            // The interval leaves zero out exactly when the test rejects, since Scheffe's bound is then positive.
+            // The size is at least that along the combination which the test looks at. Scheffe's bound on that
+            // is positive exactly when the test rejects, so the interval and the p-value agree.
+            let tested = &whitener * whitener.tr_mul(&estimates);
+            let definite =
+                (&measure + DMatrix::identity(columns.len(), columns.len()) * (1e-10 * measure.trace())).cholesky();
+            let length = definite.map_or(f64::INFINITY, |definite| definite.solve(&tested).dot(&tested));
+            let (along, bounds) = (tested.dot(&estimates).powi(2) / length.max(f64::MIN_POSITIVE), size.bounds(alpha));
+            estimate = size.estimate().max(along * (1.0 - test.f.max(1.0).recip()));
+            (std_error, upper) = (size.std_error(), bounds.1.max(estimate));
             lower = if finding.p_value < alpha {
                 let excess = |f: f64| alpha - self.choices(term) * f_tail(f, test.numerator, test.denominator);
-                let scheffe = plug_in * (1.0 - (increasing_root(excess, 2.0) / test.f).sqrt()).powi(2);
+                let scheffe = along * (1.0 - (increasing_root(excess, 2.0) / test.f).sqrt()).powi(2);
                 bounds.0.max(scheffe).min(estimate)
             } else {
                 0.0
@@ -100,43 +108,53 @@ impl Fitted {
             .inference
             .noise
             .spread(self.inference.direction(&self.design, term).cols(1..columns.len()), runtime)?;
-        let p_linear = bends.map_or(f64::NAN, |spread| spread.test(&estimates.as_slice()[1..]).p_value());
+        let p_linear = bends
+            .map_or(f64::NAN, |spread| spread.inflated(finding.inflation).test(&estimates.as_slice()[1..]).p_value());
         Ok((row.scaled(self.unit()).scaled(self.unit()), (p_linear * self.choices(term)).clamp(0.0, 1.0)))
     }
 
     pub(super) fn curve(&self, column: usize, points: Option<&[f64]>, alpha: f64) -> Result<Table> {
         let flagged =
             |status: Status| Error::data("x", None, Some(column), format!("has no curve, since it is {status}"));
-        let (term, _) = self.lookup("column", column)?.map_err(flagged)?;
+        let (term, finding) = self.lookup("column", column)?.map_err(flagged)?;
         let grid = |count: usize| self.across(term, (0..count).map(|k| k as f64 / (count - 1) as f64));
         let points = points.map_or_else(|| grid(GRID), <[f64]>::to_vec);
         check_finite("points", &points, 0)?;
-        let (Spread { covariance, df, .. }, values) =
-            (self.spread(term, &self.runtime())?, self.functions(term, &points));
-        let variances = |values: &DMatrix<f64>| (&covariance * values).component_mul(values).row_sum();
+        let (covariance, values) = (self.spread(term, &self.runtime())?.covariance, self.functions(term, &points));
+
+        // Hotelling's tube formula, from the length of the curve of unit directions, gives the band's error rate at a point.
+        let fine = self.functions(term, &grid(FINE_GRID));
+        let images = covariance * &fine;
+        let product = |a: usize, b: usize| images.column(a).dot(&fine.column(b));
+        let turn =
+            |k: usize| (product(k, k - 1).abs() / (product(k, k) * product(k - 1, k - 1)).sqrt()).min(1.0).acos();
+        let crossings = (1..FINE_GRID).map(turn).sum::<f64>() / std::f64::consts::PI;
+        let critical =
+            increasing_root(|z| 1.0 - (2.0 * normal_tail(z) + crossings * (-z * z / 2.0).exp()) / alpha, 3.0);
+
         let at =
             |coefficients: &[f64]| values.tr_mul(&DVector::from_column_slice(&coefficients[self.design.columns(term)]));
-        let (estimates, errors) = (at(&self.inference.estimates), variances(&values).map(f64::sqrt));
-
-        // Hotelling's tube formula (Sun and Loader, 1994), from the length of the curve of unit directions.
-        let fine = self.functions(term, &grid(FINE_GRID));
-        let (images, squares) = (&covariance * &fine, variances(&fine));
-        let turn = |k: usize| {
-            (images.column(k).dot(&fine.column(k - 1)).abs() / (squares[k] * squares[k - 1]).sqrt()).min(1.0).acos()
-        };
-        let length: f64 = (1..FINE_GRID).map(turn).sum();
-        let crossing = |t: f64| if df.is_finite() { (1.0 + t * t / df).powf(-df / 2.0) } else { (-t * t / 2.0).exp() };
-        let band =
-            increasing_root(|t| 1.0 - (t_two_sided(t, df) + length / std::f64::consts::PI * crossing(t)) / alpha, 3.0);
-
-        let (mut table, pointwise) = (Table::default(), t_critical(alpha, df));
+        let (directions, mut buffer) = (self.inference.direction(&self.design, term), Vec::new());
+        let (mut rows, mut bands) = (Vec::new(), Vec::new());
+        for (loadings, &estimate) in values.column_iter().zip(&at(&self.inference.estimates)) {
+            let mut direction = vec![0.0; directions.rows];
+            combine(directions, directions.cols, |k| (loadings[k], k), &mut direction);
+            let (variance, df) = self.inference.noise.steadied(&direction, &mut buffer);
+            let row = |alpha| {
+                Row::student(estimate, (variance * finding.inflation).sqrt(), df, alpha)
+                    .widened(self.inference.initial.attenuation)
+                    .scaled(self.unit())
+            };
+            rows.push(row(alpha));
+            bands.push(row(2.0 * normal_tail(critical)));
+        }
+        let mut table = Table::default();
         table.set("x", points);
-        let shifted =
-            |by: f64| estimates.iter().zip(&errors).map(move |(estimate, error)| (estimate + by * error) * self.unit());
-        table.set("estimate", shifted(0.0));
-        table.set("std_error", errors.iter().map(|error| error * self.unit()));
-        for (name, by) in [("lower", -pointwise), ("upper", pointwise), ("band_lower", -band), ("band_upper", band)] {
-            table.set(name, shifted(by));
+        table.set("estimate", rows.iter().map(|row| row.estimate));
+        table.set("std_error", rows.iter().map(|row| row.std_error));
+        for (rows, [lower, upper]) in [(rows, ["lower", "upper"]), (bands, ["band_lower", "band_upper"])] {
+            table.set(lower, rows.iter().map(|row| row.lower));
+            table.set(upper, rows.iter().map(|row| row.upper));
         }
         table.set("initial", at(&self.inference.initial.coefficients).iter().map(|value| value * self.unit()));
         Ok(table)

@@ -114,6 +114,13 @@ pub(crate) fn multiply_triangular(
         }
         return Ok(());
     }
+    // A band writes to every column, so fresh memory is touched here first, where progress can be reported.
+    if source.is_some() && rows > 64 * BAND {
+        runtime.for_each(x.all_mut().columns().collect::<Vec<_>>().into_iter(), |column| {
+            column.iter_mut().step_by(512).for_each(|value| *value = 1.0);
+            Ok(())
+        })?;
+    }
     let mut bands: Vec<Vec<&mut [f64]>> = ranges(rows, BAND).map(|_| Vec::with_capacity(cols)).collect();
     for column in x.all_mut().columns() {
         bands.iter_mut().zip(column.chunks_mut(BAND)).for_each(|(band, piece)| band.push(piece));

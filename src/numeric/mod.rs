@@ -6,4 +6,5 @@ pub(crate) mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod matrix;
 pub(crate) mod multiplicity;
+pub(crate) mod small;
 pub(crate) mod transpose;

@@ -21,7 +21,7 @@ pub(super) struct Entrant<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct ActiveSet {
+pub(crate) struct ActiveSet {
     pub columns: Vec<usize>,
     pub coefficients: Vec<f64>,
     /// Columns that have left since this was last emptied.
@@ -47,8 +47,14 @@ impl ActiveSet {
         1.0 - dot(&self.rotated_target, &self.rotated_target) / self.target_square
     }
 
+    /// Replaces the target, given its products with the active columns and with itself. `settle` must follow.
+    pub fn retarget(&mut self, with_active: &[f64], with_self: f64) {
+        dots(corner(&self.root, with_active.len()), |k| k, with_active, &mut self.rotated_target);
+        self.target_square = with_self;
+    }
+
     /// Lets the column enter, and solves again, if it violates the optimality conditions.
-    pub fn offer(&mut self, entrant: Entrant, penalty: Penalty) -> Result<bool> {
+    pub(super) fn offer(&mut self, entrant: Entrant, penalty: Penalty) -> Result<bool> {
         let score = entrant.with_target - dot(entrant.with_active, &self.coefficients);
         if score.abs() <= self.threshold * entrant.factor * (1.0 + 1e-9) + 1e-12 * self.target_square.sqrt() {
             return Ok(false);

@@ -2,6 +2,7 @@
 
 mod active_set;
 mod block_descent;
+mod engine;
 pub(crate) mod lasso;
 pub(crate) mod loss;
 pub(crate) mod penalized;

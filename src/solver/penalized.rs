@@ -1,21 +1,26 @@
 //! The lasso of a response under any loss, with some terms unpenalized, by reweighted least squares.
 
-use super::lasso::{Lasso, largest_penalties, solve};
+use std::sync::Arc;
+
+use super::lasso::{Lasso, largest_penalties, solve, solve_shortlisted};
 use super::loss::Loss;
-use super::space::{Growth, Penalty, Space};
+use super::space::{Penalty, Space};
+use super::span::Span;
 use super::unpenalized::{Problem, Refit};
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, apply_with, dot};
-use crate::numeric::matrix::Block;
 
-const MOST_STEPS: usize = 100;
+const MOST_STEPS: usize = 200;
+/// The mean square change of the weighed predictor at which a fit is done.
+const CONVERGED: f64 = 1e-15;
+/// How far the weighed predictor may move, in root mean square, before the lasso gets new weights.
+const MOST_DRIFT: f64 = 0.05;
 
 /// A problem with the price of each term.
 #[derive(Clone, Copy)]
 pub(crate) struct Penalized<'a> {
     pub problem: Problem<'a>,
     pub factors: &'a [f64],
-    pub growth: Growth,
     /// What the deviance is divided by.
     pub count: f64,
 }
@@ -26,6 +31,9 @@ pub(crate) struct Sparse {
     pub refit: Refit,
     pub lasso: Lasso,
     pub converged: bool,
+    /// The weights and unpenalized columns that `lasso` was made with, and how far the fit has moved since.
+    span: Arc<Span>,
+    drift: f64,
     /// The penalized coefficients of every design column, and their part in the predictor.
     penalized: Vec<f64>,
     offset: Vec<f64>,
@@ -39,18 +47,16 @@ impl Sparse {
 }
 
 impl Penalized<'_> {
-    fn space<'s>(&'s self, refit: &'s Refit) -> Result<Space<'s>> {
+    fn space<'s>(&'s self, span: &'s Span) -> Result<Space<'s>> {
         let Problem { design, runtime, .. } = self.problem;
-        Space::new(design, &refit.span, self.count, (self.factors.to_vec(), self.growth), runtime)
+        Space::new(design, span, self.count, self.factors, runtime)
     }
 
     /// The fit that has the terms of `refit` and no others.
     pub fn start(&self, refit: Refit) -> Result<Sparse> {
-        let mut barred = refit.terms.clone();
-        barred.sort_unstable();
-        let lasso = Lasso::new(&self.space(&refit)?, Block::vector(&refit.working), barred, Penalty::Fixed(0.0))?;
+        let lasso = Lasso::new(&self.space(&refit.span)?, &refit.working, refit.terms.clone(), Penalty::Fixed(0.0));
         let (penalized, offset) = (vec![0.0; self.problem.design.x.cols()], vec![0.0; refit.working.len()]);
-        Ok(Sparse { converged: refit.converged, refit, lasso, penalized, offset })
+        Ok(Sparse { converged: refit.converged, span: refit.span.clone(), drift: 0.0, refit, lasso, penalized, offset })
     }
 
     /// The empty adaptive fit that follows `first`, from the unpenalized fit that `first` started at.
@@ -62,21 +68,33 @@ impl Penalized<'_> {
 
     /// The least fixed penalty at which an empty fit stays empty.
     pub fn largest_penalty(&self, fit: &mut Sparse) -> Result<f64> {
-        Ok(largest_penalties(&self.space(&fit.refit)?, std::slice::from_mut(&mut fit.lasso))?[0])
+        Ok(largest_penalties(&self.space(&fit.span)?, std::slice::from_mut(&mut fit.lasso))?[0])
     }
 
     pub fn solve(&self, fit: &mut Sparse, penalty: Penalty) -> Result<()> {
         let Problem { design, loss, .. } = self.problem;
         fit.lasso.penalty = penalty;
+        // Scans are costly, so only long steps have one, and those that may be the last.
+        let (mut scans, mut last_change) = (true, f64::INFINITY);
         for _ in 0..MOST_STEPS {
-            let space = self.space(&fit.refit)?;
-            if loss != Loss::Squared {
-                let mut target = fit.offset.clone();
-                add_scaled(&mut target, 1.0, &fit.refit.working);
-                fit.lasso = fit.lasso.restart(&space, Block::vector(&target))?;
+            let reweighs = loss != Loss::Squared && fit.drift > MOST_DRIFT;
+            if reweighs {
+                (fit.span, fit.drift) = (fit.refit.span.clone(), 0.0);
             }
-            solve(&space, [&mut fit.lasso])?;
-            let (columns, values) = fit.lasso.coefficients(0);
+            let span = fit.span.clone();
+            let space = self.space(&span)?;
+            if let (Some(then), Some(now), Loss::Binary(_)) = (&span.root, &fit.refit.span.root, loss) {
+                // Under the weights of then, this target has the score of now.
+                let ratio = |row: usize| if then[row] > 0.0 { (now[row] / then[row]).powi(2) } else { 0.0 };
+                let target: Vec<f64> =
+                    (0..then.len()).map(|row| fit.offset[row] + fit.refit.working[row] * ratio(row)).collect();
+                match reweighs {
+                    true => fit.lasso.restart(&space, &target),
+                    false => fit.lasso.retarget(&space, &target),
+                }
+            }
+            if scans { solve(&space, [&mut fit.lasso]) } else { solve_shortlisted(&space, &mut fit.lasso) }?;
+            let (columns, values) = fit.lasso.engine.coefficients();
             let (mut penalized, mut offset) = (vec![0.0; design.x.cols()], vec![0.0; design.rows()]);
             columns.iter().zip(values).for_each(|(&column, &value)| penalized[column] = value);
             design.add_fitted(columns, values, 1.0, &mut offset);
@@ -101,9 +119,12 @@ impl Penalized<'_> {
             }
             fit.converged = fit.lasso.converged && refit.converged;
             (fit.refit, fit.penalized, fit.offset) = (refit, penalized, offset);
-            if loss == Loss::Squared || change < 1e-15 || !fit.converged {
+            if loss == Loss::Squared || (scans && change < CONVERGED) || !fit.converged {
                 return Ok(());
             }
+            // Old weights are kept while they are close and each step is much shorter than the last.
+            fit.drift = if change > 0.1 * last_change && !scans { f64::INFINITY } else { fit.drift + change.sqrt() };
+            (scans, last_change) = (!(CONVERGED..=1e-3).contains(&change), change);
         }
         fit.converged = false;
         Ok(())
@@ -119,6 +140,6 @@ impl Penalized<'_> {
             }
         };
         let size: f64 = (0..space.design.terms.len()).map(price).sum();
-        self.problem.objective(refit) / (2.0 * self.count) + lasso.threshold() * size
+        self.problem.objective(refit) / (2.0 * self.count) + lasso.engine.threshold() * size
     }
 }

@@ -1,6 +1,4 @@
-//! Scoring every term against many residuals at once, in single precision, to shortlist those that may enter.
-
-use std::ops::Range;
+//! Scoring every group against many residuals at once, in single precision, to shortlist those that may enter.
 
 use super::space::Space;
 use crate::error::Result;
@@ -11,44 +9,46 @@ use crate::runtime::ranges;
 /// A matrix product pays only once more residuals than this share the cost of packing x.
 const FEW: usize = 12;
 
-/// A term with its score over its penalty factor.
+/// A group with its score over its penalty factor.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
 pub(super) struct Scored {
-    pub term: u32,
+    pub group: u32,
     pub score: f32,
 }
 
 impl Scored {
-    /// Orders by falling score, then by falling term. The fields lie so that this is one load.
+    pub fn unscored(group: usize) -> Self {
+        Self { group: group as u32, score: 0.0 }
+    }
+
+    /// Orders by falling score, then by falling group. The fields lie so that this is one load.
     pub fn key(&self) -> u64 {
-        !(u64::from(self.score.to_bits()) << 32 | u64::from(self.term))
+        !(u64::from(self.score.to_bits()) << 32 | u64::from(self.group))
     }
 }
 
-/// The best terms seen so far whose scores pass a floor.
+/// The best groups seen so far whose scores pass a floor.
 #[derive(Clone)]
 pub(super) struct Shortlist {
-    pub terms: Vec<Scored>,
+    pub entries: Vec<Scored>,
     floor: f32,
     most: usize,
-    /// The columns of the residual matrix that this list is for.
-    responses: Range<usize>,
 }
 
 impl Shortlist {
-    pub fn new(floor: f32, most: usize, responses: Range<usize>) -> Self {
-        Self { terms: Vec::new(), floor, most, responses }
+    pub fn new(floor: f32, most: usize) -> Self {
+        Self { entries: Vec::new(), floor, most }
     }
 
     fn trim(&mut self) {
-        if self.terms.len() > self.most {
-            self.floor = self.terms.select_nth_unstable_by_key(self.most, Scored::key).1.score;
-            self.terms.truncate(self.most);
+        if self.entries.len() > self.most {
+            self.floor = self.entries.select_nth_unstable_by_key(self.most, Scored::key).1.score;
+            self.entries.truncate(self.most);
         }
     }
 
-    /// Takes in the terms from `first` on, with scores that are still to be multiplied by `reciprocals`.
+    /// Takes in the groups from `first` on, with scores that are still to be multiplied by `reciprocals`.
     #[inline(always)]
     fn take(&mut self, first: usize, scores: &[f32], reciprocals: &[f32]) {
         const LANES: usize = 32;
@@ -60,32 +60,32 @@ impl Shortlist {
             }
             while passing != 0 {
                 let k = passing.trailing_zeros() as usize % LANES;
-                self.terms
-                    .push(Scored { score: scores[k].abs() * scales[k], term: (first + index * LANES + k) as u32 });
+                self.entries
+                    .push(Scored { score: scores[k].abs() * scales[k], group: (first + index * LANES + k) as u32 });
                 passing &= passing - 1;
             }
-            if self.terms.len() > 2 * self.most {
+            if self.entries.len() > 2 * self.most {
                 self.trim();
             }
         }
         let rest = tail.iter().zip(tail_scales).zip(first + chunks.len() * LANES..);
-        let rest = rest.map(|((score, scale), term)| Scored { score: score.abs() * scale, term: term as u32 });
-        self.terms.extend(rest.filter(|scored| scored.score > self.floor));
+        let rest = rest.map(|((score, scale), group)| Scored { score: score.abs() * scale, group: group as u32 });
+        self.entries.extend(rest.filter(|scored| scored.score > self.floor));
     }
 }
 
-/// Fills each list from its columns of `residuals`.
+/// Fills each list from its column of `residuals`.
 pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) -> Result<Vec<Shortlist>> {
-    let design = space.design;
-    let width = design.x.cols().div_ceil(design.terms.len().max(1)).max(1);
+    let (rows, groups) = (space.design.rows(), space.factors.len());
+    let width = space.design.x.cols().div_ceil(groups.max(1)).max(1);
     // A tile's scores, or for few residuals the tile itself, stay in the second-level cache; a stretch is one thread's task.
-    let cached = if residuals.cols > FEW { residuals.cols } else { design.rows().min(512) };
+    let cached = if residuals.cols > FEW { residuals.cols } else { rows.min(512) };
     let tile = ((1 << 17) / cached.max(32) / width).max(1).next_multiple_of(32);
-    let stretch = ((1 << 22) / (design.rows() * width)).max(1).next_multiple_of(tile);
-    let parts = space.runtime.map(ranges(design.terms.len(), stretch), |stretch| {
-        let (mut lists, mut scores, mut norms) = (lists.clone(), Matrix::<f32>::default(), Vec::new());
-        for terms in ranges(stretch.len(), tile).map(|part| stretch.start + part.start..stretch.start + part.end) {
-            let columns = design.columns(terms.start).start..design.columns(terms.end - 1).end;
+    let stretch = ((1 << 22) / (rows * width)).max(1).next_multiple_of(tile);
+    let parts = space.runtime.map(ranges(groups, stretch), |stretch| {
+        let (mut lists, mut scores) = (lists.clone(), Matrix::<f32>::default());
+        for groups in ranges(stretch.len(), tile).map(|part| stretch.start + part.start..stretch.start + part.end) {
+            let columns = space.columns(groups.start).start..space.columns(groups.end - 1).end;
             if scores.rows() < columns.len() {
                 scores = Matrix::zeros(columns.len(), residuals.cols)?;
             }
@@ -94,12 +94,14 @@ pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) 
             vectorized(
                 #[inline(always)]
                 || {
-                    for list in &mut lists {
-                        let own = scores.shared().cols(list.responses.clone());
-                        let scalar = design.is_scalar() && own.cols == 1;
-                        let scores =
-                            if scalar { own.col(0) } else { block_norms(space, terms.clone(), own, &mut norms) };
-                        list.take(terms.start, scores, &space.reciprocals[terms.clone()]);
+                    for (list, scores) in lists.iter_mut().zip(scores.columns()) {
+                        // Each group's norm takes the place of scores that have been read.
+                        for (place, group) in groups.clone().enumerate().take_while(|_| !space.is_scalar()) {
+                            let own =
+                                &scores[space.columns(group).start - columns.start..][..space.columns(group).len()];
+                            scores[place] = own.iter().map(|score| score * score).sum::<f32>().sqrt();
+                        }
+                        list.take(groups.start, &scores[..groups.len()], &space.reciprocals[groups.clone()]);
                     }
                 },
             );
@@ -110,7 +112,7 @@ pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) 
     })?;
     let merge = |mut all: Vec<Shortlist>, part: Vec<Shortlist>| {
         for (list, more) in all.iter_mut().zip(part) {
-            list.terms.extend(more.terms);
+            list.entries.extend(more.entries);
             list.trim();
         }
         all
@@ -125,21 +127,4 @@ pub(crate) fn multiply(x: Block<f32>, residuals: Block<f32>, out: BlockMut<f32>)
     } else {
         out.columns().zip(residuals.columns()).for_each(|(out, residual)| dots(x, |k| k, residual, out));
     }
-}
-
-/// The norm of each term's block of `scores`, over the growth of its penalty.
-#[inline(always)]
-fn block_norms<'a>(space: &Space, terms: Range<usize>, scores: Block<f32>, out: &'a mut Vec<f32>) -> &'a [f32] {
-    out.clear();
-    out.resize(scores.rows, 0.0);
-    for column in scores.columns() {
-        out.iter_mut().zip(column).for_each(|(sum, score)| *sum += score * score);
-    }
-    let mut start = 0;
-    for (k, term) in terms.clone().enumerate() {
-        let end = start + space.design.columns(term).len();
-        out[k] = out[start..end].iter().sum::<f32>().sqrt() / space.growth(term, scores.cols) as f32;
-        start = end;
-    }
-    &out[..terms.len()]
 }

@@ -1,4 +1,7 @@
-//! What lasso fits on one design share: how residuals are measured, and what each term costs.
+//! What lasso fits on one design share: how residuals are measured, and what each group costs.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::span::Span;
 use crate::design::terms::{Design, columns_per_task};
@@ -8,7 +11,7 @@ use crate::numeric::kernels::{apply_with, dot};
 use crate::numeric::matrix::Matrix;
 use crate::runtime::{Runtime, ranges};
 
-/// The penalty of a lasso. A term stays out while its score is below the *threshold* times its factor.
+/// The penalty of a lasso. A group stays out while its score is below the *threshold* times its factor.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Penalty {
     /// The ordinary lasso, whose threshold is this number.
@@ -30,15 +33,30 @@ impl Penalty {
     }
 }
 
-/// How a term's penalty grows with its number of coefficients.
+/// How a term's penalty grows with its number of columns.
 #[derive(Clone, Copy)]
 pub(crate) enum Growth {
     /// With its square root, as in the usual group lasso.
     Root,
-    /// So that unrelated terms of every size enter as rarely as a normal score exceeds this level.
+    /// So that unrelated terms of every width enter as rarely as a normal score exceeds this level.
     Quantile(f64),
 }
 
+impl Growth {
+    /// Multiplies each term's factor by the growth for its width.
+    pub fn apply(self, design: &Design, factors: &mut [f64]) {
+        let mut known = BTreeMap::new();
+        for (term, factor) in design.terms.iter().zip(factors).filter(|(term, _)| term.columns.len() > 1) {
+            let width = term.columns.len();
+            *factor *= *known.entry(width).or_insert_with(|| match self {
+                Self::Root => (width as f64).sqrt(),
+                Self::Quantile(level) => chi_square_quantile(2.0 * normal_tail(level), width as f64).sqrt() / level,
+            });
+        }
+    }
+}
+
+/// Coefficients are penalized in *groups*: the design's terms, or its single columns.
 pub(crate) struct Space<'a> {
     pub design: &'a Design,
     pub span: &'a Span,
@@ -46,47 +64,32 @@ pub(crate) struct Space<'a> {
     /// What sums of squares are divided by: the rows that count.
     pub count: f64,
     pub(super) single: &'a Matrix<f32>,
-    factors: Vec<f64>,
+    pub(super) factors: &'a [f64],
     pub(super) reciprocals: Vec<f32>,
-    /// The growth of the penalty, by number of coefficients.
-    growth: Vec<f64>,
 }
 
 impl<'a> Space<'a> {
-    /// `factors` has a positive entry for each term, infinite for those that may not enter.
+    /// `factors` has a positive entry for each term, or for each design column, which makes those the groups.
     pub fn new(
         design: &'a Design,
         span: &'a Span,
         count: f64,
-        (factors, rule): (Vec<f64>, Growth),
+        factors: &'a [f64],
         runtime: &'a Runtime,
     ) -> Result<Self> {
-        let mut widths: Vec<usize> = vec![1];
-        for term in &design.terms {
-            if !widths.contains(&term.columns.len()) {
-                widths.push(term.columns.len());
-            }
-        }
-        let mut growth = vec![1.0; widths.iter().max().map_or(0, |widest| widest * widest + 1)];
-        for size in widths.iter().flat_map(|a| widths.iter().map(move |b| a * b)).filter(|&size| size > 1) {
-            growth[size] = match rule {
-                Growth::Root => (size as f64).sqrt(),
-                Growth::Quantile(level) => chi_square_quantile(2.0 * normal_tail(level), size as f64).sqrt() / level,
-            };
-        }
         let reciprocals = factors.iter().map(|factor| factor.recip().min(1e15) as f32).collect();
-        Ok(Self { design, span, runtime, count, single: design.single(runtime)?, factors, reciprocals, growth })
+        Ok(Self { design, span, runtime, count, single: design.single(runtime)?, factors, reciprocals })
     }
 
-    /// The factor on a term's penalty, in a fit with this many responses.
+    /// Whether every group is one column.
     #[inline]
-    pub fn factor(&self, term: usize, responses: usize) -> f64 {
-        self.factors[term] * self.growth(term, responses)
+    pub fn is_scalar(&self) -> bool {
+        self.factors.len() == self.design.x.cols()
     }
 
     #[inline]
-    pub(super) fn growth(&self, term: usize, responses: usize) -> f64 {
-        self.growth[self.design.columns(term).len() * responses]
+    pub fn columns(&self, group: usize) -> Range<usize> {
+        if self.is_scalar() { group..group + 1 } else { self.design.columns(group) }
     }
 
     /// A vector whose plain products with others, over `count`, are their products with `vector` in this space.
@@ -101,22 +104,25 @@ impl<'a> Space<'a> {
     }
 }
 
-/// Each term's root mean square about its mean, under root weights. It is 1 without weights.
-pub(crate) fn spreads(design: &Design, root: Option<&[f64]>, runtime: &Runtime) -> Result<Vec<f64>> {
-    let Some(root) = root else { return Ok(vec![1.0; design.terms.len()]) };
+/// Each design column's root mean square about its mean, under root weights. It is 1 without weights.
+pub(crate) fn column_spreads(design: &Design, root: Option<&[f64]>, runtime: &Runtime) -> Result<Vec<f64>> {
+    let Some(root) = root else { return Ok(vec![1.0; design.x.cols()]) };
     let (rows, total) = (design.rows(), dot(root, root));
-    let parts = runtime.map(ranges(design.terms.len(), columns_per_task(rows)), |terms| {
+    let parts = runtime.map(ranges(design.x.cols(), columns_per_task(rows)), |columns| {
         let mut weighed = vec![0.0; rows];
-        let mut square = |column: &[f64]| {
-            weighed.copy_from_slice(column);
+        let spread = |column: usize| {
+            weighed.copy_from_slice(design.x.col(column));
             apply_with(&mut weighed, root, |value, root| value * root);
-            dot(&weighed, &weighed) - dot(&weighed, root).powi(2) / total
+            ((dot(&weighed, &weighed) - dot(&weighed, root).powi(2) / total) / rows as f64).max(1e-14).sqrt()
         };
-        let spread = |term| {
-            let block = design.block(term);
-            (block.columns().map(&mut square).sum::<f64>() / (rows * block.cols) as f64).max(1e-14).sqrt()
-        };
-        Ok(terms.map(spread).collect::<Vec<f64>>())
+        Ok(columns.map(spread).collect::<Vec<f64>>())
     })?;
     Ok(parts.concat())
+}
+
+/// The root mean square of each term's [`column_spreads`].
+pub(crate) fn term_spreads(design: &Design, root: Option<&[f64]>, runtime: &Runtime) -> Result<Vec<f64>> {
+    let spreads = column_spreads(design, root, runtime)?;
+    let pooled = |own: &[f64]| (own.iter().map(|spread| spread * spread).sum::<f64>() / own.len() as f64).sqrt();
+    Ok(design.terms.iter().map(|term| pooled(&spreads[term.columns.clone()])).collect())
 }

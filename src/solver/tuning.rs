@@ -116,15 +116,22 @@ impl Penalized<'_> {
 
     /// The group lasso and then the adaptive group lasso, each at its best BIC (Huang, Horowitz and Wei, 2010).
     pub fn adaptive(&self, refit: Refit) -> Result<Sparse> {
-        let best = |mut fit: Sparse| {
+        let best = |start: &dyn Fn() -> Result<Sparse>| {
+            let mut fit = start()?;
             let mut search = Search::new(self.largest_penalty(&mut fit)?, Grid::FINE);
             while let Some(penalty) = search.next {
                 self.solve(&mut fit, Penalty::Fixed(penalty))?;
-                search.record(bic(self.problem.loss, fit.refit.deviance, fit.lasso.size(), refit.working.len()));
+                let criterion =
+                    bic(self.problem.loss, fit.refit.deviance, fit.lasso.engine.size(), refit.working.len());
+                // As in glmnet, the path ends once nearly all is explained, which under separation it soon is.
+                let is_saturated =
+                    !fit.converged || fit.refit.deviance < 0.01 * refit.deviance && self.problem.loss != Loss::Squared;
+                search.record(if is_saturated { f64::INFINITY } else { criterion });
             }
+            fit = start()?;
             self.solve(&mut fit, Penalty::Fixed(search.best)).map(|()| fit)
         };
-        let first = best(self.start(refit.clone())?)?;
-        best(self.start_adaptive(refit.clone(), &first)?)
+        let first = best(&|| self.start(refit.clone()))?;
+        best(&|| self.start_adaptive(refit.clone(), &first))
     }
 }
