@@ -15,7 +15,7 @@ LINK := -L"$(RELEASE)" -Wl,-rpath,"$(RELEASE)" -losre -lm
 COMPILE_C = mkdir -p $(@D) && $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@
 C_SOURCES := $(wildcard examples/c/*.[ch] tests/c/*.[ch])
 
-.PHONY: library install demo fixtures test test-rust test-c test-guest test-install lint lint-rust lint-c generate replicate bench clean
+.PHONY: library install demo fixtures test test-rust test-c test-guest test-portable test-install lint lint-rust lint-c generate replicate bench clean
 
 library:
 	@$(CARGO) build --release --locked
@@ -44,7 +44,7 @@ build/tests/unload: LINK := -lm
 fixtures: build/tests/fixtures
 	@rm -rf build/fixtures && mkdir build/fixtures && cd build/fixtures && ../tests/fixtures
 
-test: test-rust test-c test-guest
+test: test-rust test-c test-guest test-portable
 
 test-rust:
 	$(CARGO) test --locked
@@ -66,6 +66,9 @@ test-guest:
 	@echo "SKIPPED: the tests of threads, unloading and memory caps, which need the GNU C library"
 endif
 
+test-portable: fixtures
+	@sh tests/c/portable.sh
+
 lint: lint-rust lint-c
 
 lint-rust:
@@ -86,6 +89,13 @@ include benches/rules.mk
 # Rewrites include/osre.h and docs/options.md, which `make test` compares with the source.
 generate:
 	OSRE_GENERATE=1 $(CARGO) test --test generated
+
+# Reruns the papers' tables, and puts them below the marker in docs/replication.md.
+REPLICATIONS := 500
+replicate:
+	@mkdir -p build && sed '/<!-- tables -->/q' docs/replication.md >build/replication.md
+	$(CARGO) run --release --locked --example replicate -- $(REPLICATIONS) >>build/replication.md
+	@mv build/replication.md docs/replication.md && cat docs/replication.md
 
 clean:
 	$(CARGO) clean

@@ -7,6 +7,7 @@
 #[path = "../tests/common/mod.rs"]
 mod common;
 
+use std::process::Command;
 use std::time::Instant;
 
 use common::{Data, Draw, additive_mean, options, shared, vector};
@@ -15,10 +16,12 @@ use osre::{MatrixView, Model, Options, Result, fit_additive, fit_linear, fit_log
 
 type Fit = fn(&MatrixView, &MatrixView, &Options) -> Result<Model>;
 
-/// The least time of as many runs as fit in about a second.
+const MEMORY_OF: &str = "OSRE_BENCH_MEMORY_OF";
+
+/// The least time of as many runs as fit in a second or so.
 fn seconds<T>(mut work: impl FnMut() -> T) -> f64 {
     let (begun, mut least, mut runs) = (Instant::now(), f64::INFINITY, 0);
-    while begun.elapsed().as_secs_f64() < if runs < 3 { 4.0 } else { 1.0 } {
+    while begun.elapsed().as_secs_f64() < if runs < 3 { 3.0 } else { 0.7 } {
         let start = Instant::now();
         std::hint::black_box(work());
         (least, runs) = (least.min(start.elapsed().as_secs_f64()), runs + 1);
@@ -41,6 +44,8 @@ fn megabytes<T>(work: impl FnOnce() -> T) -> Option<f64> {
 struct Bench {
     words: Vec<String>,
     flops_per_second: f64,
+    /// The one case whose memory this process is to measure. A fresh process has no freed memory to reuse.
+    memory_of: Option<String>,
 }
 
 impl Bench {
@@ -51,11 +56,16 @@ impl Bench {
             2.0 * (rows * cols * cols) as f64 / seconds(|| out.gemm(1.0, &transposed, &x, 0.0))
         };
         let words = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-        Self { words, flops_per_second: rate(200, 2000).max(rate(1024, 1024)) }
+        let memory_of = std::env::var(MEMORY_OF).ok();
+        let flops_per_second = if memory_of.is_some() { f64::NAN } else { rate(200, 2000).max(rate(1024, 1024)) };
+        Self { words, flops_per_second, memory_of }
     }
 
     fn wants(&self, name: &str) -> bool {
-        self.words.is_empty() || self.words.iter().any(|word| name.contains(word))
+        match &self.memory_of {
+            Some(case) => name == case,
+            None => self.words.is_empty() || self.words.iter().any(|word| name.contains(word)),
+        }
     }
 
     /// `width` is the design columns to a column of x that the unit assumes.
@@ -78,11 +88,15 @@ impl Bench {
             x.view()
         };
         let run = |threads: i32| fit(&view, &vector(&y), &given.clone().with("threads", threads)?)?.table(0.95);
-        let memory = megabytes(|| run(1).unwrap()).unwrap_or(f64::NAN);
+        if self.memory_of.is_some() {
+            return eprint!("{:.0}", megabytes(|| run(1).unwrap()).unwrap_or(f64::NAN));
+        }
+        let child = Command::new(std::env::current_exe().unwrap()).env(MEMORY_OF, name).output().unwrap();
+        let memory = String::from_utf8(child.stderr).unwrap();
         let (one, two) = (seconds(|| run(1)), seconds(|| run(2)));
         let unit = 2.0 * x.rows as f64 * ((width * x.cols) as f64).powi(2) / self.flops_per_second;
         let size = (8 * width * x.values.len()) as f64 / 1048576.0;
-        println!("| {name} | {:.1} | {:.1} | {:.2} | {memory:.0} | {size:.0} |", one * 1e3, one / unit, one / two);
+        println!("| {name} | {:.1} | {:.1} | {:.2} | {memory} | {size:.0} |", one * 1e3, one / unit, one / two);
     }
 
     fn models(&self) {
@@ -117,6 +131,9 @@ impl Bench {
                 real(&format!("{name}.csv"), responses)
             });
         }
+        linear("int8, prescreen 100, 500 x 200000", &options([("prescreen", 100.into())]), &|draw| {
+            draw.genotypes(500, 200_000)
+        });
         linear("paper, 100 x 500", &paper, &|draw| draw.ar(100, 500, 0.5));
         linear("paper, 200 x 2000", &paper, &|draw| draw.ar(200, 2000, 0.5));
 
@@ -146,7 +163,9 @@ impl Bench {
                 Some((x, y))
             });
         }
-        self.fit("additive, trim32", (fit_additive, 5), &default, |_| real("trim32.csv", 1));
+        for name in ["trim32", "riboflavin"] {
+            self.fit(&format!("additive, {name}"), (fit_additive, 5), &default, |_| real(&format!("{name}.csv"), 1));
+        }
     }
 
     fn questions(&self, rows: usize, cols: usize) {
@@ -161,7 +180,7 @@ impl Bench {
         let (model, whole, set) = (fit(), seconds(|| fit().table(0.95)), (0..50).collect::<Vec<usize>>());
         let (draws, groups) = (one.clone().with("draws", 1000).unwrap(), (0..500).collect::<Vec<usize>>());
         println!("\n| Question, {rows} x {cols} | ms, one thread | Share of a fit |\n|---|--:|--:|");
-        let questions: [(&str, &dyn Fn() -> Result<osre::Table>); 10] = [
+        let questions: [(&str, &dyn Fn() -> Result<osre::Table>); 11] = [
             ("table", &|| model.table(0.95)),
             ("refit and table", &|| model.refit(&vector(&other), &one)?.table(0.95)),
             ("a dense contrast", &|| model.contrasts(&dense.view(), 0.95)),
@@ -169,6 +188,7 @@ impl Bench {
             ("predict every row", &|| model.predict(&x.view())),
             ("covariance of 50", &|| model.covariance(&set)),
             ("1,000 bootstrap draws", &|| model.simultaneous(0.95, &draws)),
+            ("a curve", &|| model.curve(0, None, 0.95)),
             ("squared norm", &|| model.squared_norm(None, 0.95)),
             ("explained variance", &|| model.explained_variance(None, 0.95)),
             ("10 groups of 50", &|| model.group_tests(&groups.chunks(50).collect::<Vec<_>>(), &one)),

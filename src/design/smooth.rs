@@ -34,13 +34,15 @@ pub(crate) struct Basis {
 impl Basis {
     /// A basis of at most `size` functions, the constant included. `None` if only a line is left.
     pub fn new(values: &[f64], size: usize, knots: Knots, runtime: &Runtime) -> Result<Option<Self>> {
-        runtime.poll()?;
         let spline = Spline::new(values, size, knots);
         if spline.columns() < 2 {
             return Ok(None);
         }
         let (mut block, mut row) = (Matrix::zeros(values.len(), spline.columns() + 1)?, [0.0; LARGEST + 1]);
         for (index, &value) in values.iter().enumerate() {
+            if index % 8192 == 0 {
+                runtime.poll()?;
+            }
             raw(&spline, value, &mut row).iter().enumerate().for_each(|(k, &value)| block[(index, k)] = value);
         }
         let mut transform = orthonormalize(&mut block, runtime)?.transform;
@@ -58,6 +60,7 @@ impl Basis {
         stretched.all_mut().columns().for_each(|column| apply_with(column, values, |value, x| value * x));
         let rotation =
             products(block.all(), stretched.all()).symmetric_tridiagonalize().q() * (values.len() as f64).sqrt();
+        runtime.poll()?;
         let smooth = Smooth { spline, transform: combinations(transform.all(), &rotation)? };
         Ok(Some(Self { smooth: Arc::new(smooth), block: combinations(block.all(), &rotation)? }))
     }

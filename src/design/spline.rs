@@ -264,7 +264,7 @@ mod tests {
     fn functions_continue_along_their_tangents() {
         for size in 2..9 {
             let spline = Spline::new(&squares(), size, Knots::Quantile);
-            let (low, high) = spline.range();
+            let (low, high) = spline.range;
             for (end, step) in [(low, -1e-6), (high, 1e-6)] {
                 let (inner, edge) = (at(&spline, end - step), at(&spline, end));
                 let tangent: Vec<f64> =

@@ -83,17 +83,18 @@ impl<'a> Leaks<'a> {
     pub fn inflation(&self, neighbours: &[u32], direction: &[f64], variance: f64, strong_estimate: Option<f64>) -> f64 {
         let (biases, leak) = self.biases(neighbours, direction);
         let worst = worst(biases.iter().map(|bias| bias * bias / variance));
-        match strong_estimate {
-            // A strong term may have been chosen for standing in for its two closest neighbours. That
-            // hides part of their effects, so what shows counts for more, up to a doubled standard error.
-            Some(estimate) => {
-                let absorbed = (estimate.signum() * biases.iter().take(2).sum::<f64>()).max(0.0);
-                1.0 + worst.max((3.0 * excess(absorbed * absorbed / variance)).min(3.0))
-            }
-            // Any other term may have lost its place to a near copy, which the residual cannot show.
-            None => 1.0 + worst + (leak * leak - 0.6).clamp(0.0, 1.0),
-        }
+        // A strong term may have been chosen for standing in for its two closest neighbours. That hides
+        // part of their effects, so what shows counts for more, up to a doubled standard error.
+        let absorbed = strong_estimate.map_or(0.0, |estimate| estimate.signum() * biases.iter().take(2).sum::<f64>());
+        let absorbed = (3.0 * excess(absorbed.max(0.0).powi(2) / variance)).min(3.0);
+        // A near copy may have taken the term's place or lent it its effect, which the residual cannot show.
+        1.0 + worst.max(absorbed) + (leak * leak - 0.6).clamp(0.0, 1.0)
     }
+}
+
+/// The degrees of freedom of a variance after its inflation, which rests on a few noisy numbers.
+pub(crate) fn inflated_df(df: f64, inflation: f64) -> f64 {
+    df.min(8.0 / (1.0 - inflation.recip()).powi(2))
 }
 
 /// How far a squared bias, as a share of the variance, exceeds a harmless one.

@@ -5,7 +5,7 @@ pub(crate) mod bootstrap;
 pub(crate) mod directions;
 pub(crate) mod groups;
 pub(crate) mod initial;
-mod leak;
+pub(crate) mod leak;
 pub(crate) mod nodewise;
 pub(crate) mod one_step;
 mod published_nodes;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::directions::Orthogonalizer;
 use super::initial::{Initial, has_plenty_of_rows};
-use super::leak::Leaks;
+use super::leak::{Leaks, inflated_df};
 use super::nodewise::{End, Nodewise, Residuals, Rule};
 use super::recipe::Recipe;
 use super::variance::{Noise, Test};
@@ -193,7 +193,11 @@ impl Inference {
                     finding.inflation =
                         leaks.map_or(1.0, |(leaks, near)| leaks.inflation(near, direction.col(0), variance, strong));
                     finding.variance = variance * finding.inflation;
-                    finding.test = Test { f: estimate * estimate / finding.variance, numerator: 1.0, denominator: df };
+                    finding.test = Test {
+                        f: estimate * estimate / finding.variance,
+                        numerator: 1.0,
+                        denominator: inflated_df(df, finding.inflation),
+                    };
                 } else if let Some(spread) = self.noise.spread(direction, runtime)? {
                     finding.inflation =
                         leaks.map_or(1.0, |(leaks, near)| leaks.joint_inflation(near, direction, &spread));

@@ -59,6 +59,9 @@ pub(crate) struct Noise {
     satterthwaite: bool,
     /// Whether no variance may fall below the one that the model implies.
     floored: bool,
+    /// The share of each row's variance that is taken from the pooled level. In a sparse fit that level counts
+    /// as 30 rows, which steadies the far tail that multiplicity corrections look at.
+    pooled: f64,
 }
 
 /// The covariance of a few corrections, and what a test of them needs.
@@ -94,14 +97,19 @@ impl Noise {
         let level = if is_squared { (fit.deviance / spare).max(EXACT_FIT) } else { 1.0 };
         let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
         let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
+        let mut pooled = 0.0;
         let mut scale = |by: f64| factors.iter_mut().for_each(|factor| *factor *= by.sqrt());
         match kind {
             Variance::Classical => factors.fill(level.sqrt()),
             Variance::Robust if recipe.paper => {}
             Variance::Robust => {
+                if is_squared && !is_full {
+                    pooled = 30.0 / (30.0 + rows);
+                }
                 for (factor, leverage) in factors.iter_mut().zip(fit.span.leverage()) {
                     // A row that is fitted exactly says nothing of its own noise.
-                    *factor = if leverage < 1.0 - 1e-9 { *factor / (1.0 - leverage).sqrt() } else { level.sqrt() };
+                    let own = if leverage < 1.0 - 1e-9 { factor.powi(2) / (1.0 - leverage) } else { level };
+                    *factor = ((1.0 - pooled) * own + pooled * level).sqrt();
                 }
             }
             Variance::Cluster(_, count) => {
@@ -119,7 +127,7 @@ impl Noise {
             Variance::Robust => !recipe.paper && !floored,
             _ => true,
         };
-        Self { kind, factors, level, df, satterthwaite, floored }
+        Self { kind, factors, level, df, satterthwaite, floored, pooled }
     }
 
     /// How many times more the score of a typical column varies than it would with independent rows, or 1.
@@ -130,8 +138,15 @@ impl Noise {
             Variance::Hac(lags) => (lags + 1) as f64,
         };
         let factors = fit.span.weighed(&fit.residual());
-        let noise =
-            |kind| Self { kind, factors: factors.clone(), level: 1.0, df: 1.0, satterthwaite: false, floored: false };
+        let noise = |kind| Self {
+            kind,
+            factors: factors.clone(),
+            level: 1.0,
+            df: 1.0,
+            satterthwaite: false,
+            floored: false,
+            pooled: 0.0,
+        };
         let total = |noise: Self| {
             let sample = design.x.columns().step_by(design.x.cols().div_ceil(512));
             sample.map(|column| noise.single(column, &mut Vec::new()).0).sum::<f64>()
@@ -208,7 +223,7 @@ impl Noise {
                 labels.iter().zip(shares).for_each(|(&label, share)| totals[label] += share);
                 effective(&totals).min(self.df)
             }
-            _ => effective(shares).min(self.df),
+            _ => (effective(shares) / (1.0 - self.pooled).powi(2)).min(self.df),
         }
     }
 

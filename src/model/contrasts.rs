@@ -5,6 +5,7 @@ use super::rows::{Row, tabulate};
 use crate::design::terms::columns_per_task;
 use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
+use crate::inference::leak::inflated_df;
 use crate::inference::variance::Noise;
 use crate::memory::vector_bytes;
 use crate::numeric::factor::gram;
@@ -56,8 +57,10 @@ impl Fitted {
         match variance(&self.inference.noise, &direction, &mut Vec::new()) {
             _ if !self.inference.initial.converged => Row::flagged(Status::NotConverged),
             (variance, df) if variance.is_finite() => {
-                let error = (variance + self.inference.allowance(&self.design, loadings)).sqrt();
-                Row::student(estimate, error, df, alpha).widened(self.inference.initial.attenuation).scaled(scale)
+                let total = variance + self.inference.allowance(&self.design, loadings);
+                Row::student(estimate, total.sqrt(), inflated_df(df, total / variance), alpha)
+                    .widened(self.inference.initial.attenuation)
+                    .scaled(scale)
             }
             _ => Row::flagged(Status::NotIdentifiable),
         }

@@ -56,7 +56,7 @@ impl Study {
         if rows < 3 {
             return Err(Error::data("x", None, None, format!("has {rows} usable rows, and a fit needs at least 3")));
         }
-        let variance = variance(options, given_rows, kept.as_deref())?;
+        let variance = variance(options, loss(call, options), given_rows, kept.as_deref())?;
         let factors = penalty_factors(options, cols)?;
         let factor = |column: usize| factors.map_or(1.0, |factors| factors[column]);
         let listed = options.indices("unpenalized").unwrap_or_default();
@@ -121,13 +121,16 @@ pub(super) fn weights(options: &Options, rows: usize) -> Result<Weighted> {
     Ok(Weighted { kept: (kept.len() < rows).then_some(kept), weights })
 }
 
-pub(super) fn variance(options: &Options, given_rows: usize, kept: Option<&[usize]>) -> Result<Variance> {
+pub(super) fn variance(options: &Options, loss: Loss, given_rows: usize, kept: Option<&[usize]>) -> Result<Variance> {
     let (labels, lags, rows) =
         (options.indices("clusters"), options.count("lags"), kept.map_or(given_rows, <[usize]>::len));
     let implied = if labels.is_some() {
         "cluster"
     } else if lags.is_some() {
         "hac"
+    } else if options.is_paper() && loss != Loss::Squared {
+        // This is the choice that reproduces the standard errors of the paper's Table 2.
+        "classical"
     } else {
         "robust"
     };

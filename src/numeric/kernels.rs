@@ -383,27 +383,23 @@ pub(crate) fn add_outer(out: BlockMut, vector: &[f64], weights: &[f64]) {
 /// Merges `map` of every value into sixteen running results, so that the loop vectorizes, then merges those.
 #[inline(always)]
 pub(crate) fn fold(values: &[f64], start: f64, map: impl Fn(f64) -> f64, merge: impl Fn(f64, f64) -> f64) -> f64 {
-    vectorized(
+    let (body, tail) = values.as_chunks::<16>();
+    // The last merges stay outside, since seeing them makes the compiler shuffle lanes in the loop.
+    let running = vectorized(
         #[inline(always)]
         || {
-            let (body, tail) = values.as_chunks::<16>();
             let mut running = [start; 16];
             for chunk in body {
                 for k in 0..16 {
                     running[k] = merge(running[k], map(chunk[k]));
                 }
             }
-            for (running, &value) in running.iter_mut().zip(tail) {
-                *running = merge(*running, map(value));
-            }
-            for half in [8, 4, 2, 1] {
-                for k in 0..half {
-                    running[k] = merge(running[k], running[k + half]);
-                }
-            }
-            running[0]
+            std::hint::black_box(running)
         },
-    )
+    );
+    let halves: [f64; 8] = std::array::from_fn(|k| merge(running[k], running[k + 8]));
+    let quarters: [f64; 4] = std::array::from_fn(|k| merge(halves[k], halves[k + 4]));
+    quarters.into_iter().chain(tail.iter().map(|&value| map(value))).fold(start, merge)
 }
 
 /// The sum of `map` over a vector.

@@ -101,7 +101,7 @@ pub(super) const CATALOGUE: &[Spec] = &[
     Spec {
         name: "variance",
         kind: Choice(&["robust", "classical", "cluster", "hac"]),
-        default: "`robust`",
+        default: "`robust`; `classical` for a binary response with `preset = paper`",
         calls: FITS,
         meaning: "`robust` allows uneven noise, `classical` assumes even noise, `cluster` allows any correlation \
                   within `clusters`, and `hac` allows it between nearby rows.",

@@ -1,6 +1,9 @@
 //! Simulated and real data for the tests, the benchmarks and the replication program.
 #![allow(dead_code)]
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
 use osre::{MatrixView, Options, Value};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -79,17 +82,20 @@ pub fn options<const N: usize>(pairs: [(&str, Value); N]) -> Options {
     pairs.into_iter().fold(Options::new(), |options, (name, value)| options.with(name, value).unwrap())
 }
 
-/// The responses and the predictors of a file in ../shared/data, or `None`, with a word of the skip.
-pub fn shared(name: &str, responses: usize) -> Option<(Data, Data)> {
-    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
-    let Ok(mut reader) = csv::Reader::from_path(path) else {
+/// The path of a file in ../shared/data, or `None`, with a word of the skip.
+pub fn shared_file(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    if !path.exists() {
         // Written straight to the stream, which the test runner does not capture.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: no ../shared/data/{name}\n").as_bytes())
-            .ok();
-        return None;
-    };
-    let rows: Vec<Vec<f64>> =
-        reader.records().map(|row| row.unwrap().iter().map(|cell| cell.parse().unwrap()).collect()).collect();
+        std::io::stderr().write_all(format!("\nSKIPPED: no ../shared/data/{name}\n").as_bytes()).unwrap();
+    }
+    path.exists().then_some(path)
+}
+
+/// The responses and the predictors of a file in ../shared/data.
+pub fn shared(name: &str, responses: usize) -> Option<(Data, Data)> {
+    let mut reader = csv::Reader::from_path(shared_file(name)?).unwrap();
+    let rows: Vec<Vec<f64>> = reader.deserialize().map(Result::unwrap).collect();
     let part = |first: usize, cols: usize| Data::from_fn(rows.len(), cols, |row, col| rows[row][first + col]);
     Some((part(0, responses), part(responses, rows[0].len() - responses)))
 }

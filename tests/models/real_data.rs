@@ -2,8 +2,12 @@
 
 use osre::{Options, Status};
 
-use crate::common::{shared, variance};
+use crate::common::{shared, shared_file, variance};
 use crate::support::Kind;
+
+#[allow(dead_code)]
+#[path = "../../examples/case_control.rs"]
+mod case_control;
 
 #[test]
 fn every_continuous_data_set_fits() {
@@ -35,4 +39,11 @@ fn colon_flags_exactly_its_duplicated_genes() {
         let has_copy = (0..x.cols).any(|other| other != column && x.col(other) == x.col(column));
         assert_eq!(table["status"][column], f64::from(if has_copy { Status::NotIdentifiable } else { Status::Ok }));
     }
+}
+
+#[test]
+fn the_case_control_example_runs_on_colon() {
+    let Some(file) = shared_file("colon.csv") else { return };
+    let report = case_control::report(&file).unwrap();
+    assert!(report.contains("gene") && report.contains("of 2000 columns") && !report.contains("NaN"), "{report}");
 }

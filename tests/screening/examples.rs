@@ -1,6 +1,6 @@
 //! The programs in examples/.
 
-use std::path::Path;
+use crate::common::shared_file;
 
 #[allow(dead_code)]
 #[path = "../../examples/screen_genotypes.rs"]
@@ -20,11 +20,7 @@ fn mapped_genotypes_give_the_three_markers() {
 fn yeast_and_wheat_are_screened() {
     // SWI5, NDD1 and SWI6 are known regulators of the cell cycle.
     for (name, count, words) in [("yeast.csv", 18, &["SWI5", "NDD1", "SWI6"][..]), ("wheat.csv", 4, &["of 1279"])] {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
-        if !file.exists() {
-            println!("SKIPPED: {} is absent", file.display());
-            continue;
-        }
+        let Some(file) = shared_file(name) else { continue };
         let report = responses::report(&file, count).unwrap();
         assert!(words.iter().all(|word| report.contains(word)) && !report.contains("NaN"), "{report}");
     }

@@ -1,6 +1,8 @@
 //! Screening, through the Rust interface.
 
 mod calibration;
+#[path = "../common/mod.rs"]
+mod common;
 mod conditional;
 mod data;
 mod examples;

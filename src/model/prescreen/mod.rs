@@ -4,8 +4,12 @@
 //! fit. The split is repeated, and a column's p-value is twice the median of its p-values, counting 1
 //! where it was screened out. Its interval holds the values that this test does not reject.
 
+mod screener;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use screener::{Halves, Screener, gather, read};
 
 use super::fitted::Fitted;
 use super::response::Response;
@@ -16,16 +20,13 @@ use crate::design::view::MatrixView;
 use crate::error::{Error, Result, check_indices};
 use crate::inference::recipe::effective_rows;
 use crate::inference::variance::Variance;
-use crate::numeric::matrix::{Matrix, zeroed};
 use crate::numeric::multiplicity::benjamini_hochberg;
 use crate::options::{Call, Options};
-use crate::runtime::{Runtime, ranges};
+use crate::runtime::Runtime;
 use crate::solver::loss::{Link, Loss};
 use crate::solver::tuning::deal;
 use crate::table::{Status, Table};
 
-/// Entries of x that a thread holds at a time.
-const BLOCK: usize = 1 << 20;
 const FEWEST_ROWS: usize = 20;
 
 pub(super) struct Prescreened {
@@ -36,9 +37,6 @@ pub(super) struct Prescreened {
     /// Why each column is not reported, if fewer than half of the splits keep it.
     absent: Vec<Status>,
 }
-
-/// The rows of the caller's x that screen, and those that fit.
-type Halves = [Vec<usize>; 2];
 
 impl Prescreened {
     pub fn new(
@@ -53,7 +51,8 @@ impl Prescreened {
             check_indices(name, options.indices(name).unwrap_or_default(), x.cols())?;
         }
         let (Weighted { kept, .. }, loss) = (weights(options, x.rows())?, loss(call, options));
-        let (variance, factors) = (variance(options, x.rows(), kept.as_deref())?, penalty_factors(options, x.cols())?);
+        let (variance, factors) =
+            (variance(options, loss, x.rows(), kept.as_deref())?, penalty_factors(options, x.cols())?);
         if matches!(variance, Variance::Hac(_)) || options.get("precision").is_some() {
             return Err(Error::option(
                 "prescreen",
@@ -184,91 +183,6 @@ impl Prescreened {
         table.set("columns", [self.absent.len() as f64]);
         table
     }
-}
-
-struct Screener<'a> {
-    x: &'a MatrixView<'a>,
-    y: &'a Matrix,
-    /// The unpenalized columns, which every screen is conditional on.
-    fixed: &'a Matrix,
-    halves: &'a [Halves],
-    is_smooth: bool,
-}
-
-impl Screener<'_> {
-    /// The best `keep` candidates of each split, from one pass over x; and which columns no split saw vary.
-    fn best(
-        &self,
-        keep: usize,
-        is_candidate: &(dyn Fn(usize) -> bool + Sync),
-        runtime: &Runtime,
-    ) -> Result<(Vec<Vec<usize>>, Vec<Status>)> {
-        runtime.stage("screening the splits")?;
-        let given: Vec<usize> = (0..self.fixed.cols()).collect();
-        let mut options =
-            Options::new().with("threads", 1)?.with("statistic", if self.is_smooth { "trace" } else { "linear" })?;
-        options.set("unpenalized", given)?;
-        let trim = |best: &mut Vec<(f64, usize)>| {
-            best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-            best.truncate(keep);
-        };
-        let parts = runtime.map(ranges(self.x.cols(), (BLOCK / self.x.rows()).max(64)), |columns| {
-            let mut block = Matrix::zeros(self.x.rows(), columns.len())?;
-            self.x.read_columns("x", columns.clone(), block.all_mut())?;
-            let (mut lists, mut absent) = (Vec::new(), vec![Status::Constant; columns.len()]);
-            for [rows, _] in self.halves {
-                let (x, y) =
-                    (gather(self.fixed.columns().chain(block.columns()), rows)?, gather(self.y.columns(), rows)?);
-                let x = MatrixView::column_major(&x, rows.len(), x.len() / rows.len())?;
-                let table = crate::screening::screen(&x, &MatrixView::vector(&y), &options)?;
-                let (scores, statuses) =
-                    (&table["adjusted_score"][self.fixed.cols()..], &table["status"][self.fixed.cols()..]);
-                absent
-                    .iter_mut()
-                    .zip(statuses)
-                    .filter(|(_, status)| **status != Status::Constant.into())
-                    .for_each(|(absent, _)| *absent = Status::ScreenedOut);
-                let mut best = scores
-                    .iter()
-                    .copied()
-                    .zip(columns.clone())
-                    .filter(|(score, column)| !score.is_nan() && is_candidate(*column))
-                    .collect();
-                trim(&mut best);
-                best.shrink_to_fit();
-                lists.push(best);
-                runtime.poll()?;
-            }
-            Ok((lists, absent))
-        })?;
-        let best_of = |split: usize| {
-            let mut best = parts.iter().flat_map(|(lists, _)| &lists[split]).copied().collect();
-            trim(&mut best);
-            best.into_iter().map(|(_, column)| column).collect()
-        };
-        Ok((
-            (0..self.halves.len()).map(best_of).collect(),
-            parts.iter().flat_map(|(_, absent)| absent).copied().collect(),
-        ))
-    }
-}
-
-/// Chosen columns of x.
-fn read(x: &MatrixView, columns: &[usize]) -> Result<Matrix> {
-    let mut out = Matrix::zeros(x.rows(), columns.len())?;
-    for (place, &column) in columns.iter().enumerate() {
-        x.read_columns("x", column..column + 1, out.all_mut().cols(place..place + 1))?;
-    }
-    Ok(out)
-}
-
-/// Chosen rows of some columns, packed.
-fn gather<'a>(columns: impl Iterator<Item = &'a [f64]> + Clone, rows: &[usize]) -> Result<Vec<f64>> {
-    let mut packed = zeroed(rows.len() * columns.clone().count())?;
-    for (out, column) in packed.chunks_mut(rows.len()).zip(columns) {
-        out.iter_mut().zip(rows).for_each(|(out, &row)| *out = column[row]);
-    }
-    Ok(packed)
 }
 
 /// The options for a fit of some rows and columns.
