@@ -3,26 +3,18 @@
 //!     cargo run --release --example screen_responses -- yeast.csv 18
 //!     cargo run --release --example screen_responses -- wheat.csv 4
 
+mod dataset;
+
 use std::error::Error;
 use std::path::Path;
 
-use osre::{MatrixView, Options, screen_gcps};
+use dataset::Dataset;
+use osre::{Options, screen_gcps};
 
 /// The leading columns of a plain screen and of an iterative one, as text.
 pub fn report(file: &Path, responses: usize) -> Result<String, Box<dyn Error>> {
-    let mut reader = csv::Reader::from_path(file)?;
-    let header = reader.headers()?.clone();
-    let names: Vec<&str> = header.iter().skip(responses).collect();
-    let mut values = Vec::new();
-    for record in reader.records() {
-        for field in &record? {
-            values.push(field.parse::<f64>()?);
-        }
-    }
-    // Both matrices are views of the same rows: nothing is copied.
-    let (rows, strides) = (values.len() / header.len().max(1), (header.len() as isize, 1));
-    let y = MatrixView::strided(&values, 0, (rows, responses), strides)?;
-    let x = MatrixView::strided(&values, responses, (rows, names.len()), strides)?;
+    let data = Dataset::read(file, responses)?;
+    let ((x, y), names) = (data.views()?, data.names());
 
     let plain = screen_gcps(&x, &y, &Options::new().with("fdr", 0.05)?)?;
     let iterated = screen_gcps(&x, &y, &Options::new().with("iterations", 3)?)?;
