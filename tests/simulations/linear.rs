@@ -11,7 +11,7 @@ fn run(x: &Data, truth: &[f64], noise: &[f64], options: &Options) -> [f64; 3] {
 }
 
 fn strained(name: &str, noise: f64, problem: impl Fn(&mut Draw) -> (Data, Vec<f64>)) {
-    simulate(name, 300, [("non-zero", 0.9..=1.0), ("zero", COVERS), ("family-wise error", KEEPS_LEVEL)], |draw| {
+    simulate(name, 800, [("non-zero", 0.9..=1.0), ("zero", COVERS), ("family-wise error", KEEPS_LEVEL)], |draw| {
         let (x, truth) = problem(draw);
         run(&x, &truth, &draw.noisy(&vec![0.0; x.rows], noise), &serial())
     });
@@ -30,7 +30,7 @@ fn dense_signals() {
 
 #[test]
 fn as_many_strong_coefficients_as_the_rows_can_bear() {
-    for count in [30, 50, 90] {
+    for count in [20, 30, 50, 90] {
         strained(&format!("{count} strong in 100 rows"), 1.0, |draw| {
             (draw.ar(100, 300, 0.5), draw.sparse(300, count, (1.0, 2.0)))
         });
