@@ -6,6 +6,8 @@
 //! A near copy gets a large allowance, which is what stops it from being found in place of the true
 //! predictor.
 
+use nalgebra::{Matrix3, Vector3};
+
 use super::initial::Initial;
 use super::nodewise::End;
 use super::variance::Spread;
@@ -25,6 +27,7 @@ pub(super) struct Leaks<'a> {
     strong: &'a Span,
     /// For each term that is some node's neighbour, its coefficients if it joined the strong set.
     effects: Vec<f64>,
+    residual: Vec<f64>,
 }
 
 impl<'a> Leaks<'a> {
@@ -57,18 +60,18 @@ impl<'a> Leaks<'a> {
             .into_iter()
             .zip(parts.concat())
             .for_each(|(column, effect)| effects[column] = effect);
-        Ok(Self { design, strong, effects })
+        Ok(Self { design, strong, effects, residual })
     }
 
-    /// Each neighbour's bias in the correction along `direction`, and the largest leak of any of their columns.
-    fn biases(&self, neighbours: &[u32], direction: &[f64]) -> (Vec<f64>, f64) {
+    /// Each neighbour's bias in the correction along `direction`, and the leak of each of their columns.
+    fn biases(&self, neighbours: &[u32], direction: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let own = |&term: &u32| self.design.columns(term as usize);
         let columns: Vec<usize> = neighbours.iter().flat_map(own).collect();
         let mut leaks = vec![0.0; columns.len()];
         dots(self.design.x.all(), |k| columns[k], &self.strong.weighed(direction), &mut leaks);
         let mut rest = leaks.iter();
         let bias = |term| self.effects[own(term)].iter().zip(rest.by_ref()).map(|(effect, leak)| effect * leak).sum();
-        (neighbours.iter().map(bias).collect(), leaks.iter().fold(0.0, |most: f64, leak| most.max(leak.abs())))
+        (neighbours.iter().map(bias).collect(), leaks)
     }
 
     /// The factor on the covariance of several corrections.
@@ -80,21 +83,46 @@ impl<'a> Leaks<'a> {
     }
 
     /// The factor on a linear term's `variance`. `strong_estimate` is its estimate, if the term is strong.
-    pub fn inflation(&self, neighbours: &[u32], direction: &[f64], variance: f64, strong_estimate: Option<f64>) -> f64 {
-        let (biases, leak) = self.biases(neighbours, direction);
+    pub fn inflation(
+        &self,
+        term: usize,
+        neighbours: &[u32],
+        direction: &[f64],
+        variance: f64,
+        strong_estimate: Option<f64>,
+    ) -> f64 {
+        let (biases, leaks) = self.biases(neighbours, direction);
         let worst = worst(biases.iter().map(|bias| bias * bias / variance));
         // A strong term may have been chosen for standing in for its two closest neighbours. That hides
         // part of their effects, so what shows counts for more, up to a doubled standard error.
         let absorbed = strong_estimate.map_or(0.0, |estimate| estimate.signum() * biases.iter().take(2).sum::<f64>());
         let absorbed = (3.0 * excess(absorbed.max(0.0).powi(2) / variance)).min(3.0);
         // A near copy may have taken the term's place or lent it its effect, which the residual cannot show.
-        1.0 + worst.max(absorbed) + (leak * leak - 0.6).clamp(0.0, 1.0)
+        let rivalry = leaks.iter().fold(0.0, |most: f64, leak| most.max(leak * leak - 0.6)).min(1.0);
+        let may_be_masked = self.design.is_scalar() && strong_estimate.is_none();
+        let masked = if may_be_masked { self.masked(term, neighbours, &leaks, direction, variance) } else { 0.0 };
+        1.0 + worst.max(absorbed).max(masked) + rivalry
+    }
+
+    /// The allowance for the two closest neighbours when they are fitted together with the term, since effects of
+    /// opposite signs hide each other until then. It starts at a bias that chance gives one time in twenty, and
+    /// then rises steeply.
+    fn masked(&self, term: usize, neighbours: &[u32], leaks: &[f64], direction: &[f64], variance: f64) -> f64 {
+        let [first, second, ..] = *neighbours else { return 0.0 };
+        let columns =
+            [term, first as usize, second as usize].map(|column| self.strong.weighed(self.design.x.col(column)));
+        let Some(gram) = Matrix3::from_fn(|a, b| dot(&columns[a], &columns[b])).cholesky() else { return 0.0 };
+        let leaks = Vector3::new(0.0, leaks[0], leaks[1]);
+        let weights = gram.solve(&leaks);
+        let bias = weights.dot(&Vector3::from_fn(|k, _| dot(&columns[k], &self.residual)));
+        let by_chance = weights.dot(&leaks) / dot(direction, direction);
+        9.0 * (bias * bias / variance - 4.0 * by_chance).max(0.0)
     }
 }
 
 /// The degrees of freedom of a variance after its inflation, which rests on a few noisy numbers.
 pub(crate) fn inflated_df(df: f64, inflation: f64) -> f64 {
-    df.min(8.0 / (1.0 - inflation.recip()).powi(2))
+    df.min(7.0 / (1.0 - inflation.recip()).powi(2))
 }
 
 /// How far a squared bias, as a share of the variance, exceeds a harmless one.

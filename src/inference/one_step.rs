@@ -190,8 +190,8 @@ impl Inference {
                 if let [estimate] = *own {
                     let (variance, df) = self.noise.single(direction.col(0), &mut buffer);
                     let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
-                    finding.inflation =
-                        leaks.map_or(1.0, |(leaks, near)| leaks.inflation(near, direction.col(0), variance, strong));
+                    finding.inflation = leaks
+                        .map_or(1.0, |(leaks, near)| leaks.inflation(term, near, direction.col(0), variance, strong));
                     finding.variance = variance * finding.inflation;
                     finding.test = Test {
                         f: estimate * estimate / finding.variance,

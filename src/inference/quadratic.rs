@@ -6,6 +6,7 @@
 use super::one_step::Inference;
 use super::remainder::{Part, Remainder, inner};
 use super::size::Size;
+use super::strong_set::bar;
 use super::variance::Noise;
 use crate::error::Result;
 use crate::numeric::factor::gram;
@@ -162,9 +163,12 @@ impl Quadratic<'_> {
         if self.functional == Functional::Explained {
             sampling += 2.0 * (total * total - strong.max(0.0).powi(2)) / design.rows() as f64;
         }
+        // Picking the largest of a dense signal takes more out of the remainder than the strong block puts back.
+        // The explained variance of all terms is spared, since its two parts have a fixed sum.
+        let picking = if is_all { 0.0 } else { 1.5 * bias * bar(design.terms.len(), 1) * part.dense.powi(2) };
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
-            whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor, slope, df },
+            whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor + picking * picking, slope, df },
             omitted: Size { unbiased: omitted.estimate, floor: omitted.floor, slope: omitted.slope, df: noise.df },
         })
     }

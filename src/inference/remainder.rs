@@ -24,6 +24,8 @@ pub(super) struct Part {
     pub estimate: f64,
     pub floor: f64,
     pub slope: f64,
+    /// The share of the residual that is signal.
+    pub dense: f64,
 }
 
 pub(super) struct Remainder<'a> {
@@ -127,7 +129,12 @@ impl<'a> Remainder<'a> {
         let slope = (4.0 * total * (inner(&squared, own_kinship) - trace(&squared) * trace(own_kinship) / df) / target)
             .max(0.0);
         let floor = (at_fit - slope * signal * target).max(total * total * trace(&squared));
-        Ok(Part { estimate: self.value(&form), floor: floor * self.inflation.powi(2), slope: slope * self.inflation })
+        Ok(Part {
+            estimate: self.value(&form),
+            floor: floor * self.inflation.powi(2),
+            slope: slope * self.inflation,
+            dense: signal / total.max(f64::MIN_POSITIVE),
+        })
     }
 
     fn value(&self, form: &Matrix) -> f64 {

@@ -209,8 +209,8 @@ impl Noise {
         if !(matches!(self.kind, Variance::Robust) && self.satterthwaite) {
             return (variance, df);
         }
-        let pooled = self.level * dot(direction, direction);
-        ((df * variance + POOLED_DF * pooled) / (df + POOLED_DF), (df + POOLED_DF).min(self.df))
+        let share = POOLED_DF / (df + POOLED_DF);
+        ((1.0 - share) * variance + share * self.level * dot(direction, direction), (df + POOLED_DF).min(self.df))
     }
 
     /// The degrees of freedom of a variance in which the rows have these shares.

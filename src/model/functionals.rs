@@ -38,19 +38,17 @@ impl Fitted {
         };
         let (is_norm, paper) = (functional == Functional::Norm, self.study.recipe.paper);
         let is_whole = !is_norm && terms.len() == design.terms.len();
-        let mut status = if !shared.is_empty() { Status::NotIdentifiable } else { Status::Ok };
-        if paper || !is_whole {
-            for &term in &terms {
-                let own = self.finding("columns", term)?.status;
+        let mut status = if shared.is_empty() { Status::Ok } else { Status::NotIdentifiable };
+        // The default's whole explained variance needs no direction, and is identified whatever the columns are.
+        for &term in terms.iter().filter(|_| paper || !is_whole) {
+            let mut own = self.finding("columns", term)?.status;
+            if is_norm {
+                self.check_linear("columns", term)?;
                 // Copies share a sum of coefficients, which has an explained variance but no norm.
-                let copies = if is_norm { design.sources[design.terms[term].source].status } else { Status::Ok };
-                status = [status, own, copies]
-                    .into_iter()
-                    .find(|&status| status != Status::Ok && !is_whole)
-                    .unwrap_or(Status::Ok);
-                if is_norm {
-                    self.check_linear("columns", term)?;
-                }
+                own = if own == Status::Ok { design.sources[design.terms[term].source].status } else { own };
+            }
+            if own != Status::Ok && !is_whole {
+                status = own;
             }
         }
         if !inference.initial.converged {
@@ -61,7 +59,7 @@ impl Fitted {
             Status::Ok if paper => {
                 let (estimate, variance) = quadratic.first_order(&terms);
                 let row = Row::student(estimate, variance.sqrt(), inference.noise.df, alpha);
-                (row, row.scaled(self.total_variance(&quadratic, 0.0).recip()))
+                (row, row.scaled(self.total_variance(&quadratic).recip()))
             }
             Status::Ok => self.bounded(&quadratic, quadratic.unbiased(&terms)?, is_whole, alpha),
             status => (Row::flagged(status), Row::flagged(status)),
@@ -82,12 +80,12 @@ impl Fitted {
         self.inference.initial.fit.terms.iter().any(|&term| self.inference.findings[term].is_none_or(passes))
     }
 
-    /// The variance of the response, or of a binary one's latent variable, given what the fit's predictor omits.
-    fn total_variance(&self, quadratic: &Quadratic, omitted: f64) -> f64 {
+    /// The variance of the response, or of a binary one's latent variable at the fit.
+    fn total_variance(&self, quadratic: &Quadratic) -> f64 {
         match self.study.recipe.loss {
             Loss::Squared => quadratic.variance_of(&self.response.values),
             Loss::Binary(link) => {
-                quadratic.variance_of(&self.inference.initial.reference.predictor) + link.latent_variance() + omitted
+                quadratic.variance_of(&self.inference.initial.reference.predictor) + link.latent_variance()
             }
         }
     }
@@ -108,7 +106,7 @@ impl Fitted {
         };
         let (mut whole, loss, df) = (row(sizes.whole), self.study.recipe.loss, self.inference.initial.reference.df());
         // The omitted part of a binary fit's predictor hides in the latent noise, so the total stays as fitted.
-        let total = self.total_variance(quadratic, 0.0);
+        let total = self.total_variance(quadratic);
         let explained = (whole.estimate / total).min(1.0);
         let unexplained = total * (1.0 - explained);
         let floor = sizes.whole.floor + 2.0 * (explained * unexplained).powi(2) / df;

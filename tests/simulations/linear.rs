@@ -88,3 +88,11 @@ fn prescreen_keeps_the_family_wise_error() {
         });
     }
 }
+
+#[test]
+fn neighbours_whose_effects_cancel() {
+    for (rho, size) in [(0.5, 0.6), (0.8, 1.0)] {
+        let truth = [vec![size, -size, size, -size], vec![0.0; 296]].concat();
+        strained(&format!("alternating signs, AR {rho}"), 1.0, |draw| (draw.ar(100, 300, rho), truth.clone()));
+    }
+}

@@ -140,3 +140,14 @@ fn functionals_of_the_other_models_cover() {
         )]
     });
 }
+
+#[test]
+fn a_dense_signal_that_explains_most_of_y_has_its_norm_and_share_covered() {
+    simulate("150 of 300, share 0.89", 300, [("norm", 0.9..=1.0), ("share", COVERS)], |draw| {
+        let (x, truth) = (draw.ar(200, 300, 0.0), draw.sparse(300, 150, (-0.4, 0.4)));
+        let (model, norm) = (fit(draw, &x, &truth, false), truth.iter().map(|b| b * b).sum::<f64>());
+        let explained = model.explained_variance(None, 0.95).unwrap();
+        let share = (explained["share_lower"][0]..=explained["share_upper"][0]).contains(&(norm / (norm + 1.0)));
+        [covers(&model.squared_norm(None, 0.95).unwrap(), 0, norm), share.into()]
+    });
+}
