@@ -78,7 +78,7 @@ impl<T: Pod> Matrix<T> {
     /// Makes room for at least `size` rows and columns in a square matrix, keeping its entries.
     pub fn reserve_square(&mut self, size: usize) -> Result<()> {
         if size > self.cols {
-            let size = size.max(self.cols + self.cols / 2).next_multiple_of(32);
+            let size = size.max(self.cols + self.cols / 2).next_multiple_of(16);
             let mut larger = Self::zeros(size, size)?;
             larger
                 .all_mut()

@@ -59,6 +59,15 @@ impl ActiveSet {
         if score.abs() <= self.threshold * entrant.factor * (1.0 + 1e-9) + 1e-12 * self.target_square.sqrt() {
             return Ok(false);
         }
+        if self.columns.capacity() == 0 {
+            // Most fits stay this small, and growing each vector step by step would be a tenth of their time.
+            const USUAL: usize = 16;
+            self.columns.reserve(USUAL);
+            let Self { coefficients, signs, rotated_target, rotated_signs, along, step, .. } = self;
+            [coefficients, signs, rotated_target, rotated_signs, along, step]
+                .into_iter()
+                .for_each(|all| all.reserve(USUAL));
+        }
         let (sign, mut coefficient) = (score.signum(), 0.0);
         let left = loop {
             let size = self.columns.len();

@@ -84,6 +84,7 @@ pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) 
     let stretch = ((1 << 22) / (rows * width)).max(1).next_multiple_of(tile);
     let parts = space.runtime.map(ranges(groups, stretch), |stretch| {
         let (mut lists, mut scores) = (lists.clone(), Matrix::<f32>::default());
+        lists.iter_mut().for_each(|list| list.entries.reserve(list.most));
         for groups in ranges(stretch.len(), tile).map(|part| stretch.start + part.start..stretch.start + part.end) {
             let columns = space.columns(groups.start).start..space.columns(groups.end - 1).end;
             if scores.rows() < columns.len() {
