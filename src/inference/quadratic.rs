@@ -163,14 +163,28 @@ impl Quadratic<'_> {
         if self.functional == Functional::Explained {
             sampling += 2.0 * (total * total - strong.max(0.0).powi(2)) / design.rows() as f64;
         }
-        // Picking the largest of a dense signal takes more out of the remainder than the strong block puts back.
-        // The explained variance of all terms is spared, since its two parts have a fixed sum.
-        let picking = if is_all { 0.0 } else { 1.5 * bias * bar(design.terms.len(), 1) * part.dense.powi(2) };
+        // The explained variance of all terms is spared what choosing the strong set does, since its two parts have a fixed sum.
+        let picking = if is_all || self.inference.is_full { 0.0 } else { self.picking(&columns, &b, bias, part.dense) };
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
             whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor + picking * picking, slope, df },
             omitted: Size { unbiased: omitted.estimate, floor: omitted.floor, slope: omitted.slope, df: noise.df },
         })
+    }
+
+    /// The error that choosing the strong set may add, given its `columns`, their estimates `b`, the noise in their
+    /// functional, and the share of the residual that is signal.
+    fn picking(&self, columns: &[usize], b: &[f64], noise: f64, dense: f64) -> f64 {
+        let (design, bar) = (self.problem.design, bar(self.problem.design.terms.len(), 1));
+        // A strong term whose own test falls short of the bar may only stand in for many small effects.
+        let is_doubtful = |term: &usize| {
+            self.inference.findings[*term].is_some_and(|found| found.test.f * found.test.numerator < bar)
+        };
+        let mut doubtful: Vec<usize> =
+            columns.iter().map(|&column| design.term_of(column)).filter(is_doubtful).collect();
+        doubtful.dedup();
+        // And picking the largest of a dense signal takes more out of the remainder than the strong block puts back.
+        dot(&self.gradient(&doubtful, b).0, b).max(1.5 * noise * bar * dense * dense)
     }
 
     /// The summed variance that the strong set leaves of all other columns.

@@ -129,7 +129,7 @@ pub(super) fn variance(options: &Options, loss: Loss, given_rows: usize, kept: O
     } else if lags.is_some() {
         "hac"
     } else if options.is_paper() && loss != Loss::Squared {
-        // This is the choice that reproduces the standard errors of the paper's Table 2.
+        // A sandwich of the lasso's overfitted residuals falls well below the standard errors of the paper's Table 2.
         "classical"
     } else {
         "robust"

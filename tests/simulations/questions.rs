@@ -151,3 +151,12 @@ fn a_dense_signal_that_explains_most_of_y_has_its_norm_and_share_covered() {
         [covers(&model.squared_norm(None, 0.95).unwrap(), 0, norm), share.into()]
     });
 }
+
+/// This falls short of the others: a few columns stand in for the factor, and their norm is far larger.
+#[test]
+fn tiny_effects_along_a_common_factor_have_their_norm_mostly_covered() {
+    simulate("100 tiny positive, equal 0.5", 300, [("norm", 0.8..=1.0)], |draw| {
+        let (x, truth) = (draw.equicorrelated(100, 300, 0.5), draw.sparse(300, 100, (0.0, 0.03)));
+        [covers(&fit(draw, &x, &truth, false).squared_norm(None, 0.95).unwrap(), 0, truth.iter().map(|b| b * b).sum())]
+    });
+}
