@@ -163,7 +163,7 @@ impl Quadratic<'_> {
         if self.functional == Functional::Explained {
             sampling += 2.0 * (total * total - strong.max(0.0).powi(2)) / design.rows() as f64;
         }
-        // The explained variance of all terms is spared what choosing the strong set does, since its two parts have a fixed sum.
+        // Choosing the strong set does no harm to the whole explained variance, whose two parts have a fixed sum.
         let picking = if is_all || self.inference.is_full { 0.0 } else { self.picking(&columns, &b, bias, part.dense) };
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
