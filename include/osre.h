@@ -16,7 +16,7 @@
 /**
  * Rises whenever the interface grows. A program needs a library whose value is at least its own.
  */
-#define OSRE_ABI_VERSION 1
+#define OSRE_ABI_VERSION 2
 
 /**
  * Elements are `double`.
@@ -379,6 +379,15 @@ osre_status osre_model_predict(const struct osre_model *model,
                                struct osre_error **error);
 
 /**
+ * `osre_model_predict` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_predict_with(const struct osre_model *model,
+                                    const struct osre_matrix *x,
+                                    const struct osre_options *options,
+                                    struct osre_table **out,
+                                    struct osre_error **error);
+
+/**
  * The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
  */
 osre_status osre_model_mean_response(const struct osre_model *model,
@@ -386,6 +395,16 @@ osre_status osre_model_mean_response(const struct osre_model *model,
                                      double level,
                                      struct osre_table **out,
                                      struct osre_error **error);
+
+/**
+ * `osre_model_mean_response` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_mean_response_with(const struct osre_model *model,
+                                          const struct osre_matrix *x,
+                                          double level,
+                                          const struct osre_options *options,
+                                          struct osre_table **out,
+                                          struct osre_error **error);
 
 /**
  * One linear combination of the coefficients for each row of `loadings`, which has a column for
@@ -398,6 +417,16 @@ osre_status osre_model_contrasts(const struct osre_model *model,
                                  struct osre_error **error);
 
 /**
+ * `osre_model_contrasts` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_contrasts_with(const struct osre_model *model,
+                                      const struct osre_matrix *loadings,
+                                      double level,
+                                      const struct osre_options *options,
+                                      struct osre_table **out,
+                                      struct osre_error **error);
+
+/**
  * The covariance matrix of `count` coefficients, with one row for each entry, column by column.
  */
 osre_status osre_model_covariance(const struct osre_model *model,
@@ -405,6 +434,16 @@ osre_status osre_model_covariance(const struct osre_model *model,
                                   size_t count,
                                   struct osre_table **out,
                                   struct osre_error **error);
+
+/**
+ * `osre_model_covariance` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_covariance_with(const struct osre_model *model,
+                                       const size_t *columns,
+                                       size_t count,
+                                       const struct osre_options *options,
+                                       struct osre_table **out,
+                                       struct osre_error **error);
 
 /**
  * The sum of the squared coefficients of `count` columns, or of all if `columns` is NULL.
@@ -417,6 +456,17 @@ osre_status osre_model_squared_norm(const struct osre_model *model,
                                     struct osre_error **error);
 
 /**
+ * `osre_model_squared_norm` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_squared_norm_with(const struct osre_model *model,
+                                         const size_t *columns,
+                                         size_t count,
+                                         double level,
+                                         const struct osre_options *options,
+                                         struct osre_table **out,
+                                         struct osre_error **error);
+
+/**
  * The variance that `count` columns explain, or all if `columns` is NULL, and its share of the total.
  */
 osre_status osre_model_explained_variance(const struct osre_model *model,
@@ -425,6 +475,17 @@ osre_status osre_model_explained_variance(const struct osre_model *model,
                                           double level,
                                           struct osre_table **out,
                                           struct osre_error **error);
+
+/**
+ * `osre_model_explained_variance` with `options`, which may hold `threads` and a progress callback.
+ */
+osre_status osre_model_explained_variance_with(const struct osre_model *model,
+                                               const size_t *columns,
+                                               size_t count,
+                                               double level,
+                                               const struct osre_options *options,
+                                               struct osre_table **out,
+                                               struct osre_error **error);
 
 /**
  * For each of `count` groups, the test that none of its columns has an effect. `columns` lists the

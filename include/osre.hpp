@@ -454,21 +454,23 @@ class Model {
   }
   Table diagnostics() const { return ask(osre_model_diagnostics); }
   Table initial_fit() const { return ask(osre_model_initial_fit); }
-  Table predict(const MatrixView &x) const { return ask(osre_model_predict, x.get()); }
-  Table mean_response(const MatrixView &x, double level = 0.95) const {
-    return ask(osre_model_mean_response, x.get(), level);
+  Table predict(const MatrixView &x, const Options &options = {}) const {
+    return ask(osre_model_predict_with, x.get(), options.get());
   }
-  Table contrasts(const MatrixView &loadings, double level = 0.95) const {
-    return ask(osre_model_contrasts, loadings.get(), level);
+  Table mean_response(const MatrixView &x, double level = 0.95, const Options &options = {}) const {
+    return ask(osre_model_mean_response_with, x.get(), level, options.get());
   }
-  Table covariance(const Indices &columns) const {
-    return ask(osre_model_covariance, listed("columns", columns), columns.size());
+  Table contrasts(const MatrixView &loadings, double level = 0.95, const Options &options = {}) const {
+    return ask(osre_model_contrasts_with, loadings.get(), level, options.get());
   }
-  Table squared_norm(const Indices &columns = all, double level = 0.95) const {
-    return ask(osre_model_squared_norm, columns.data(), columns.size(), level);
+  Table covariance(const Indices &columns, const Options &options = {}) const {
+    return ask(osre_model_covariance_with, listed("columns", columns), columns.size(), options.get());
   }
-  Table explained_variance(const Indices &columns = all, double level = 0.95) const {
-    return ask(osre_model_explained_variance, columns.data(), columns.size(), level);
+  Table squared_norm(const Indices &columns = all, double level = 0.95, const Options &options = {}) const {
+    return ask(osre_model_squared_norm_with, columns.data(), columns.size(), level, options.get());
+  }
+  Table explained_variance(const Indices &columns = all, double level = 0.95, const Options &options = {}) const {
+    return ask(osre_model_explained_variance_with, columns.data(), columns.size(), level, options.get());
   }
   Table curve(std::size_t column, const List<double> &points = all, double level = 0.95) const {
     return ask(osre_model_curve, column, points.data(), points.size(), level);

@@ -16,7 +16,7 @@ mod table;
 use std::ffi::c_char;
 
 /// Rises whenever the interface grows. A program needs a library whose value is at least its own.
-pub const OSRE_ABI_VERSION: i32 = 1;
+pub const OSRE_ABI_VERSION: i32 = 2;
 
 /// The `OSRE_ABI_VERSION` of the library that is loaded.
 #[unsafe(no_mangle)]

@@ -5,22 +5,12 @@ use std::mem::MaybeUninit;
 use super::error::{osre_error, osre_status};
 use super::guard::{create, free, required};
 use super::matrix::{osre_matrix, view};
-use super::options::{or_defaults, osre_options};
-use crate::{MatrixView, Model, Options, Result};
+use super::options::{on_matrices, or_defaults, osre_options};
+use crate::Model;
 
 /// A fitted model. It is immutable, owns its data, and may be read from many threads at once.
 /// Free it with `osre_model_free`.
 pub struct osre_model(pub(super) Model);
-
-unsafe fn fit(
-    fit: fn(&MatrixView, &MatrixView, &Options) -> Result<Model>,
-    (x, y): (Option<&osre_matrix>, Option<&osre_matrix>),
-    options: Option<&osre_options>,
-) -> Result<osre_model> {
-    // SAFETY: the caller vouches for the matrices.
-    let (x, y) = unsafe { (view("x", x)?, view("y", y)?) };
-    fit(&x, &y, &or_defaults(options)).map(osre_model)
-}
 
 /// Fits a linear model with an intercept. `y` has one column, and as many rows as `x`.
 #[unsafe(no_mangle)]
@@ -32,7 +22,7 @@ pub unsafe extern "C" fn osre_fit_linear(
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
     // SAFETY: the caller vouches for the matrices.
-    create(out, error, || unsafe { fit(crate::fit_linear, (x, y), options) })
+    create(out, error, || unsafe { on_matrices(crate::fit_linear, (x, y), options) }.map(osre_model))
 }
 
 /// Fits a response of zeros and ones, with the option `link` choosing logit, probit or cloglog.
@@ -45,7 +35,7 @@ pub unsafe extern "C" fn osre_fit_logistic(
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
     // SAFETY: the caller vouches for the matrices.
-    create(out, error, || unsafe { fit(crate::fit_logistic, (x, y), options) })
+    create(out, error, || unsafe { on_matrices(crate::fit_logistic, (x, y), options) }.map(osre_model))
 }
 
 /// Fits a sum of smooth functions. The option `linear_terms` makes the model partially linear, and
@@ -59,7 +49,7 @@ pub unsafe extern "C" fn osre_fit_additive(
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
     // SAFETY: the caller vouches for the matrices.
-    create(out, error, || unsafe { fit(crate::fit_additive, (x, y), options) })
+    create(out, error, || unsafe { on_matrices(crate::fit_additive, (x, y), options) }.map(osre_model))
 }
 
 /// The same model for a new response, reusing the work that depends on x alone. Either model may be

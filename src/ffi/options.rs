@@ -7,7 +7,7 @@ use super::error::{osre_error, osre_status};
 use super::guard::{copy, free, guard, required, text};
 use super::matrix::{osre_matrix, view};
 use crate::numeric::matrix::{BlockMut, zeroed};
-use crate::{Options, Result, Value};
+use crate::{MatrixView, Options, Result, Value};
 
 /// Named options. A NULL handle means the defaults. Free it with `osre_options_free`.
 #[derive(Default)]
@@ -16,6 +16,17 @@ pub struct osre_options(Options);
 /// The options behind a handle, or the defaults for NULL.
 pub(super) fn or_defaults(options: Option<&osre_options>) -> Options {
     options.map(|options| options.0.clone()).unwrap_or_default()
+}
+
+/// Runs a fit or a screen on the caller's matrices, with these options.
+pub(super) unsafe fn on_matrices<T>(
+    work: fn(&MatrixView, &MatrixView, &Options) -> Result<T>,
+    (x, y): (Option<&osre_matrix>, Option<&osre_matrix>),
+    options: Option<&osre_options>,
+) -> Result<T> {
+    // SAFETY: the caller vouches for the matrices.
+    let (x, y) = unsafe { (view("x", x)?, view("y", y)?) };
+    work(&x, &y, &or_defaults(options))
 }
 
 /// Gets the stage, the fraction of it that is done, and the caller's pointer; returns 0 to go on and

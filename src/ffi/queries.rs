@@ -77,8 +77,21 @@ pub unsafe extern "C" fn osre_model_predict(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_predict_with(model, x, None, out, error) }
+}
+
+/// `osre_model_predict` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_predict_with(
+    model: Option<&osre_model>,
+    x: Option<&osre_matrix>,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the matrix.
-    query(model, out, error, |model| unsafe { model.predict(&view("x", x)?) })
+    query(model, out, error, |model| unsafe { model.predict_with(&view("x", x)?, &or_defaults(options)) })
 }
 
 /// The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
@@ -90,8 +103,22 @@ pub unsafe extern "C" fn osre_model_mean_response(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_mean_response_with(model, x, level, None, out, error) }
+}
+
+/// `osre_model_mean_response` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_mean_response_with(
+    model: Option<&osre_model>,
+    x: Option<&osre_matrix>,
+    level: f64,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the matrix.
-    query(model, out, error, |model| unsafe { model.mean_response(&view("x", x)?, level) })
+    query(model, out, error, |model| unsafe { model.mean_response_with(&view("x", x)?, level, &or_defaults(options)) })
 }
 
 /// One linear combination of the coefficients for each row of `loadings`, which has a column for
@@ -104,8 +131,24 @@ pub unsafe extern "C" fn osre_model_contrasts(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_contrasts_with(model, loadings, level, None, out, error) }
+}
+
+/// `osre_model_contrasts` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_contrasts_with(
+    model: Option<&osre_model>,
+    loadings: Option<&osre_matrix>,
+    level: f64,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the matrix.
-    query(model, out, error, |model| unsafe { model.contrasts(&view("loadings", loadings)?, level) })
+    query(model, out, error, |model| unsafe {
+        model.contrasts_with(&view("loadings", loadings)?, level, &or_defaults(options))
+    })
 }
 
 /// The covariance matrix of `count` coefficients, with one row for each entry, column by column.
@@ -117,8 +160,24 @@ pub unsafe extern "C" fn osre_model_covariance(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_covariance_with(model, columns, count, None, out, error) }
+}
+
+/// `osre_model_covariance` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_covariance_with(
+    model: Option<&osre_model>,
+    columns: *const usize,
+    count: usize,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the array.
-    query(model, out, error, |model| unsafe { model.covariance(slice("columns", columns, count)?) })
+    query(model, out, error, |model| unsafe {
+        model.covariance_with(slice("columns", columns, count)?, &or_defaults(options))
+    })
 }
 
 /// The sum of the squared coefficients of `count` columns, or of all if `columns` is NULL.
@@ -131,8 +190,25 @@ pub unsafe extern "C" fn osre_model_squared_norm(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_squared_norm_with(model, columns, count, level, None, out, error) }
+}
+
+/// `osre_model_squared_norm` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_squared_norm_with(
+    model: Option<&osre_model>,
+    columns: *const usize,
+    count: usize,
+    level: f64,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the array.
-    query(model, out, error, |model| unsafe { model.squared_norm(optional("columns", columns, count)?, level) })
+    query(model, out, error, |model| unsafe {
+        model.squared_norm_with(optional("columns", columns, count)?, level, &or_defaults(options))
+    })
 }
 
 /// The variance that `count` columns explain, or all if `columns` is NULL, and its share of the total.
@@ -145,8 +221,25 @@ pub unsafe extern "C" fn osre_model_explained_variance(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
+    // SAFETY: passed on from the caller.
+    unsafe { osre_model_explained_variance_with(model, columns, count, level, None, out, error) }
+}
+
+/// `osre_model_explained_variance` with `options`, which may hold `threads` and a progress callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_model_explained_variance_with(
+    model: Option<&osre_model>,
+    columns: *const usize,
+    count: usize,
+    level: f64,
+    options: Option<&osre_options>,
+    out: Option<&mut MaybeUninit<*mut osre_table>>,
+    error: Option<&mut MaybeUninit<*mut osre_error>>,
+) -> osre_status {
     // SAFETY: the caller vouches for the array.
-    query(model, out, error, |model| unsafe { model.explained_variance(optional("columns", columns, count)?, level) })
+    query(model, out, error, |model| unsafe {
+        model.explained_variance_with(optional("columns", columns, count)?, level, &or_defaults(options))
+    })
 }
 
 /// For each of `count` groups, the test that none of its columns has an effect. `columns` lists the

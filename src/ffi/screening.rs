@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use super::error::{osre_error, osre_status};
 use super::guard::create;
-use super::matrix::{osre_matrix, view};
-use super::options::{or_defaults, osre_options};
+use super::matrix::osre_matrix;
+use super::options::{on_matrices, osre_options};
 use super::table::osre_table;
 
 /// Scores every column of `x` against the responses in the columns of `y`, by generalized correlation
@@ -19,11 +19,8 @@ pub unsafe extern "C" fn screen_gcps(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
-    create(out, error, || {
-        // SAFETY: the caller vouches for the matrices.
-        let (x, y) = unsafe { (view("x", x)?, view("y", y)?) };
-        crate::screen_gcps(&x, &y, &or_defaults(options)).map(osre_table)
-    })
+    // SAFETY: the caller vouches for the matrices.
+    create(out, error, || unsafe { on_matrices(crate::screen_gcps, (x, y), options) }.map(osre_table))
 }
 
 /// `screen_gcps` with a choice of score: the option `statistic` is "gcps", "trace", "linear" or "distance".
@@ -35,9 +32,6 @@ pub unsafe extern "C" fn osre_screen(
     out: Option<&mut MaybeUninit<*mut osre_table>>,
     error: Option<&mut MaybeUninit<*mut osre_error>>,
 ) -> osre_status {
-    create(out, error, || {
-        // SAFETY: the caller vouches for the matrices.
-        let (x, y) = unsafe { (view("x", x)?, view("y", y)?) };
-        crate::screen(&x, &y, &or_defaults(options)).map(osre_table)
-    })
+    // SAFETY: the caller vouches for the matrices.
+    create(out, error, || unsafe { on_matrices(crate::screen, (x, y), options) }.map(osre_table))
 }

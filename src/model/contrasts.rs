@@ -7,11 +7,10 @@ use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
 use crate::inference::leak::inflated_df;
 use crate::inference::variance::Noise;
-use crate::memory::vector_bytes;
 use crate::numeric::factor::gram;
 use crate::numeric::kernels::{add_scaled, apply, dot, dots};
 use crate::numeric::matrix::{Matrix, zeroed};
-use crate::runtime::ranges;
+use crate::runtime::{Runtime, ranges};
 use crate::table::{Status, Table};
 
 impl Fitted {
@@ -20,6 +19,7 @@ impl Fitted {
         &self,
         argument: &'static str,
         matrix: &MatrixView,
+        (stage, runtime): (&'static str, &Runtime),
         work: impl Fn(&[f64]) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let width = self.design.sources.len();
@@ -30,7 +30,7 @@ impl Fitted {
             ));
         }
         matrix.check_limits(argument)?;
-        let runtime = self.runtime().with_margin(self.margin() + vector_bytes(matrix.rows(), 0));
+        runtime.stage(stage)?;
         let parts = runtime.map(ranges(matrix.rows(), columns_per_task(width)), |rows| {
             let mut block = Matrix::zeros(width, rows.len())?;
             matrix.transposed().copy_columns(rows.clone(), block.all_mut());
@@ -66,8 +66,9 @@ impl Fitted {
         }
     }
 
-    pub(super) fn contrasts(&self, loadings: &MatrixView, alpha: f64) -> Result<Table> {
-        let rows = self.map_rows("loadings", loadings, |given| {
+    pub(super) fn contrasts(&self, loadings: &MatrixView, alpha: f64, runtime: &Runtime) -> Result<Table> {
+        let rows = self.map_rows("loadings", loadings, ("contrasts", runtime), |given| {
+            runtime.poll()?;
             let mut loadings = vec![0.0; self.design.x.cols()];
             for (column, loading) in given.iter().enumerate().filter(|(_, loading)| **loading != 0.0) {
                 let term = match self.lookup("loadings", column)? {
@@ -81,7 +82,8 @@ impl Fitted {
         Ok(tabulate(Table::default(), &rows))
     }
 
-    pub(super) fn covariance(&self, columns: &[usize]) -> Result<Table> {
+    pub(super) fn covariance(&self, columns: &[usize], runtime: &Runtime) -> Result<Table> {
+        runtime.stage("covariance")?;
         let (count, mut terms, mut places) = (columns.len(), Vec::new(), Vec::new());
         let mut entries =
             [(); 3].map(|()| zeroed::<f64>(count.saturating_mul(count))).into_iter().collect::<Result<Vec<_>>>()?;
@@ -90,10 +92,12 @@ impl Fitted {
             places.push(found.map(|(_, finding)| (terms.len(), finding)));
             terms.extend(found.map(|(term, _)| self.check_linear("columns", term).map(|()| term)).transpose()?);
         }
-        let runtime = self.runtime();
-        let products = gram(self.inference.scores(&self.design, &terms, &runtime)?.all(), &runtime)?;
+        let products = gram(self.inference.scores(&self.design, &terms, runtime)?.all(), runtime)?;
         for (entry, (row, column)) in (0..count).flat_map(|column| (0..count).map(move |row| (row, column))).enumerate()
         {
+            if row == 0 {
+                runtime.poll()?;
+            }
             let covariance = places[row].zip(places[column]).map_or(f64::NAN, |((a, finding), (b, _))| {
                 let standardized = if terms[a] == terms[b] { finding.variance } else { products[(a, b)] };
                 standardized * self.slope_unit(terms[a]) * self.slope_unit(terms[b])
@@ -104,14 +108,14 @@ impl Fitted {
         Table::from_columns(["column", "other", "covariance"].into_iter().zip(entries))
     }
 
-    pub(super) fn predict(&self, x: &MatrixView) -> Result<Table> {
+    pub(super) fn predict(&self, x: &MatrixView, runtime: &Runtime) -> Result<Table> {
         let initial = &self.inference.initial;
         if !initial.converged {
             return Err(Error::Unsupported("the initial fit did not converge, so it cannot predict".into()));
         }
         let terms = self.design.terms.iter().map(|term| (term, &initial.coefficients[term.columns.clone()]));
         let used: Vec<_> = terms.filter(|(_, coefficients)| coefficients.iter().any(|&value| value != 0.0)).collect();
-        let predictors = self.map_rows("x", x, |row| {
+        let predictors = self.map_rows("x", x, ("prediction", runtime), |row| {
             let (mut sum, mut values) = (initial.fit.coefficients[0], [0.0; 64]);
             for (term, coefficients) in &used {
                 term.evaluate(row[term.source], &mut values[..coefficients.len()]);
@@ -123,7 +127,7 @@ impl Fitted {
         Table::from_columns([("prediction", means), ("linear_predictor", predictors)])
     }
 
-    pub(super) fn mean_response(&self, x: &MatrixView, alpha: f64) -> Result<Table> {
+    pub(super) fn mean_response(&self, x: &MatrixView, alpha: f64, runtime: &Runtime) -> Result<Table> {
         let (design, fit, loss) = (&self.design, &self.inference.initial.fit, self.study.recipe.loss);
         (0..design.terms.len()).try_for_each(|term| self.finding("x", term).map(drop))?;
         // At the weighted mean of the rows, the estimate is the weighted mean of the working response.
@@ -134,7 +138,8 @@ impl Fitted {
         dots(design.x.all(), |k| k, &shares, &mut centre);
         let offset = self.response.scale.centre / self.unit();
         let at_centre = offset + dot(&shares, &fit.predictor) + dot(&shares, &fit.working);
-        let rows = self.map_rows("x", x, |row| {
+        let rows = self.map_rows("x", x, ("mean response", runtime), |row| {
+            runtime.poll()?;
             let mut loadings = vec![0.0; centre.len()];
             design.terms.iter().for_each(|term| term.evaluate(row[term.source], &mut loadings[term.columns.clone()]));
             add_scaled(&mut loadings, -1.0, &centre);

@@ -30,8 +30,15 @@ impl Fitted {
         Ok(self.design.terms_of(sorted).into_iter().partition(|term| shared.binary_search(term).is_err()))
     }
 
-    pub(super) fn quadratic(&self, functional: Functional, columns: Option<&[usize]>, alpha: f64) -> Result<Table> {
-        let (design, inference, runtime) = (&self.design, &self.inference, self.runtime());
+    pub(super) fn quadratic(
+        &self,
+        functional: Functional,
+        columns: Option<&[usize]>,
+        alpha: f64,
+        runtime: &Runtime,
+    ) -> Result<Table> {
+        runtime.stage(if functional == Functional::Norm { "squared norm" } else { "explained variance" })?;
+        let (design, inference) = (&self.design, &self.inference);
         let (terms, shared) = match columns {
             Some(columns) => self.terms_within("columns", columns)?,
             None => ((0..design.terms.len()).collect(), Vec::new()),
@@ -54,7 +61,7 @@ impl Fitted {
         if !inference.initial.converged {
             status = Status::NotConverged;
         }
-        let quadratic = Quadratic { problem: self.problem(&runtime), inference, functional };
+        let quadratic = Quadratic { problem: self.problem(runtime), inference, functional };
         let (row, share) = match status {
             Status::Ok if paper => {
                 let (estimate, variance) = quadratic.first_order(&terms);

@@ -93,11 +93,12 @@ impl Model {
         require(fitted.margin()).map(|()| &**fitted)
     }
 
-    /// The runtime of a query that takes options. Its threads default to those of the fit.
-    fn runtime(&self, call: Call, options: &Options) -> Result<Runtime> {
+    /// The fit, and a runtime for a question about this many new rows. Its threads default to those of the fit.
+    fn prepare(&self, call: Call, options: &Options, new_rows: usize) -> Result<(&Fitted, Runtime)> {
         options.check(call)?;
         let fitted = self.fitted()?;
-        Ok(options.runtime_or(fitted.study.threads).with_margin(fitted.margin()))
+        let margin = fitted.margin().saturating_add(vector_bytes(new_rows, 0));
+        Ok((fitted, options.runtime_or(fitted.study.threads).with_margin(margin)))
     }
 
     /// One row for each column of x, or each entry of `targets`: estimate, interval and p-values.
@@ -115,8 +116,9 @@ impl Model {
     /// [`Self::table`] with intervals that hold for all rows at once, and Westfall-Young p-values.
     /// It takes the options `draws`, `seed` and `threads`.
     pub fn simultaneous(&self, level: f64, options: &Options) -> Result<Table> {
-        let (runtime, draws) = (self.runtime(Call::Simultaneous, options)?, options.count("draws").unwrap_or(2000));
-        self.fitted()?.simultaneous(alpha(level)?, draws, options.seed(), &runtime).and_then(in_range)
+        let (fitted, runtime) = self.prepare(Call::Simultaneous, options, 0)?;
+        let draws = options.count("draws").unwrap_or(2000);
+        fitted.simultaneous(alpha(level)?, draws, options.seed(), &runtime).and_then(in_range)
     }
 
     /// One row that describes the fit: its sizes, intercept, noise level, penalty and convergence.
@@ -134,37 +136,74 @@ impl Model {
 
     /// The initial fit's prediction for each row of `x`, which is a probability for a binary response.
     pub fn predict(&self, x: &MatrixView) -> Result<Table> {
-        self.fitted()?.predict(x).and_then(in_range)
+        self.predict_with(x, &Options::new())
+    }
+
+    /// [`Self::predict`] with the option `threads` and a progress callback.
+    pub fn predict_with(&self, x: &MatrixView, options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::Predict, options, x.rows())?;
+        fitted.predict(x, &runtime).and_then(in_range)
     }
 
     /// The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept.
     pub fn mean_response(&self, x: &MatrixView, level: f64) -> Result<Table> {
-        self.fitted()?.mean_response(x, alpha(level)?).and_then(in_range)
+        self.mean_response_with(x, level, &Options::new())
+    }
+
+    /// [`Self::mean_response`] with the option `threads` and a progress callback.
+    pub fn mean_response_with(&self, x: &MatrixView, level: f64, options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::MeanResponse, options, x.rows())?;
+        fitted.mean_response(x, alpha(level)?, &runtime).and_then(in_range)
     }
 
     /// One linear combination of the coefficients for each row of `loadings`.
     pub fn contrasts(&self, loadings: &MatrixView, level: f64) -> Result<Table> {
-        self.fitted()?.contrasts(loadings, alpha(level)?).and_then(in_range)
+        self.contrasts_with(loadings, level, &Options::new())
+    }
+
+    /// [`Self::contrasts`] with the option `threads` and a progress callback.
+    pub fn contrasts_with(&self, loadings: &MatrixView, level: f64, options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::Contrasts, options, loadings.rows())?;
+        fitted.contrasts(loadings, alpha(level)?, &runtime).and_then(in_range)
     }
 
     /// The covariance matrix of the chosen coefficients, one row for each entry, column by column.
     pub fn covariance(&self, columns: &[usize]) -> Result<Table> {
-        self.fitted()?.covariance(columns).and_then(in_range)
+        self.covariance_with(columns, &Options::new())
+    }
+
+    /// [`Self::covariance`] with the option `threads` and a progress callback.
+    pub fn covariance_with(&self, columns: &[usize], options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::Covariance, options, 0)?;
+        fitted.covariance(columns, &runtime).and_then(in_range)
     }
 
     /// The sum of the squared coefficients of `columns`, or of all.
     pub fn squared_norm(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
-        self.fitted()?.quadratic(Functional::Norm, columns, alpha(level)?).and_then(in_range)
+        self.squared_norm_with(columns, level, &Options::new())
+    }
+
+    /// [`Self::squared_norm`] with the option `threads` and a progress callback.
+    pub fn squared_norm_with(&self, columns: Option<&[usize]>, level: f64, options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::SquaredNorm, options, 0)?;
+        fitted.quadratic(Functional::Norm, columns, alpha(level)?, &runtime).and_then(in_range)
     }
 
     /// The variance that `columns`, or all, explain, and its share of the total.
     pub fn explained_variance(&self, columns: Option<&[usize]>, level: f64) -> Result<Table> {
-        self.fitted()?.quadratic(Functional::Explained, columns, alpha(level)?).and_then(in_range)
+        self.explained_variance_with(columns, level, &Options::new())
+    }
+
+    /// [`Self::explained_variance`] with the option `threads` and a progress callback.
+    pub fn explained_variance_with(&self, columns: Option<&[usize]>, level: f64, options: &Options) -> Result<Table> {
+        let (fitted, runtime) = self.prepare(Call::ExplainedVariance, options, 0)?;
+        fitted.quadratic(Functional::Explained, columns, alpha(level)?, &runtime).and_then(in_range)
     }
 
     /// For each group of columns, the test that none of them has an effect. It takes the option `threads`.
     pub fn group_tests(&self, groups: &[&[usize]], options: &Options) -> Result<Table> {
-        self.fitted()?.group_tests(groups, &self.runtime(Call::GroupTests, options)?)
+        let (fitted, runtime) = self.prepare(Call::GroupTests, options, 0)?;
+        fitted.group_tests(groups, &runtime)
     }
 
     /// A column's centred effect with pointwise and simultaneous bands, at `points` or on a grid over its range.
@@ -175,7 +214,7 @@ impl Model {
 
     /// The same model for a new response, reusing the work that depends on x alone. It takes the option `threads`.
     pub fn refit(&self, y: &MatrixView, options: &Options) -> Result<Self> {
-        let (fitted, runtime) = (self.fitted()?, self.runtime(Call::Refit, options)?);
+        let (fitted, runtime) = self.prepare(Call::Refit, options, 0)?;
         Ok(Self(Kind::Whole(Box::new(Fitted::new(fitted.study.clone(), y, Some(fitted), &runtime)?))))
     }
 }

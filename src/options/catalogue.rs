@@ -11,6 +11,12 @@ pub(crate) enum Call {
     Refit,
     GroupTests,
     Simultaneous,
+    Predict,
+    MeanResponse,
+    Contrasts,
+    Covariance,
+    SquaredNorm,
+    ExplainedVariance,
 }
 
 impl Call {
@@ -24,6 +30,12 @@ impl Call {
             Self::Refit => "refit",
             Self::GroupTests => "group_tests",
             Self::Simultaneous => "simultaneous",
+            Self::Predict => "predict",
+            Self::MeanResponse => "mean_response",
+            Self::Contrasts => "contrasts",
+            Self::Covariance => "covariance",
+            Self::SquaredNorm => "squared_norm",
+            Self::ExplainedVariance => "explained_variance",
         }
     }
 }
@@ -47,7 +59,10 @@ pub(super) struct Spec {
     pub meaning: &'static str,
 }
 
-use Call::{Additive, Gcps, GroupTests, Linear, Logistic, Refit, Screen, Simultaneous};
+use Call::{
+    Additive, Contrasts, Covariance, ExplainedVariance, Gcps, GroupTests, Linear, Logistic, MeanResponse, Predict,
+    Refit, Screen, Simultaneous, SquaredNorm,
+};
 use Kind::{Choice, Double, Doubles, Indices, Int, Matrix};
 
 const ALL: &[Call] = &[Linear, Logistic, Additive, Gcps, Screen];
@@ -66,7 +81,22 @@ pub(super) const CATALOGUE: &[Spec] = &[
         name: "threads",
         kind: Int(0, 1024),
         default: "0",
-        calls: &[Linear, Logistic, Additive, Gcps, Screen, Refit, GroupTests, Simultaneous],
+        calls: &[
+            Linear,
+            Logistic,
+            Additive,
+            Gcps,
+            Screen,
+            Refit,
+            GroupTests,
+            Simultaneous,
+            Predict,
+            MeanResponse,
+            Contrasts,
+            Covariance,
+            SquaredNorm,
+            ExplainedVariance,
+        ],
         meaning: "0 uses every available core; 1 starts no thread. Results do not depend on it. Questions to a \
                   model default to the threads of its fit.",
     },

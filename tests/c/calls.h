@@ -13,14 +13,14 @@ typedef enum {
   REFIT,
   SIMULTANEOUS,
   GROUPS,
-  TABLE,
-  INITIAL,
   PREDICT,
   MEAN,
   CONTRASTS,
   COVARIANCE,
   NORM,
   EXPLAINED,
+  TABLE,
+  INITIAL,
   TEXT,
   TOP,
   MERGE
@@ -32,7 +32,7 @@ typedef struct {
   const char *options;
 } call;
 
-/* Those up to GROUPS take options, and so report progress. Those from REFIT on need a model. */
+/* Those up to EXPLAINED take options, and so report progress. Those from REFIT on need a model. */
 static const call CALLS[] = {
     {"linear", LINEAR, ""},
     {"linear, paper", LINEAR, "preset=paper folds=3 targets=0,1,2"},
@@ -46,14 +46,14 @@ static const call CALLS[] = {
     {"refit", REFIT, ""},
     {"simultaneous", SIMULTANEOUS, "draws=200"},
     {"group_tests", GROUPS, ""},
-    {"table", TABLE, ""},
-    {"initial_fit", INITIAL, ""},
     {"predict", PREDICT, ""},
     {"mean_response", MEAN, ""},
     {"contrasts", CONTRASTS, ""},
     {"covariance", COVARIANCE, ""},
     {"squared_norm", NORM, ""},
     {"explained_variance", EXPLAINED, ""},
+    {"table", TABLE, ""},
+    {"initial_fit", INITIAL, ""},
     {"table_text", TEXT, ""},
     {"table_top", TOP, ""},
     {"table_merge", MERGE, ""},
@@ -126,17 +126,17 @@ static inline osre_status make_call(call_kind kind, const subject *on, const osr
     case INITIAL:
       return osre_model_initial_fit(on->model, out, error);
     case PREDICT:
-      return osre_model_predict(on->model, &data->x, out, error);
+      return osre_model_predict_with(on->model, &data->x, options, out, error);
     case MEAN:
-      return osre_model_mean_response(on->model, &few_rows, 0.95, out, error);
+      return osre_model_mean_response_with(on->model, &few_rows, 0.95, options, out, error);
     case CONTRASTS:
-      return osre_model_contrasts(on->model, &few_rows, 0.95, out, error);
+      return osre_model_contrasts_with(on->model, &few_rows, 0.95, options, out, error);
     case COVARIANCE:
-      return osre_model_covariance(on->model, on->columns, cols < 500 ? cols : 500, out, error);
+      return osre_model_covariance_with(on->model, on->columns, cols < 500 ? cols : 500, options, out, error);
     case NORM:
-      return osre_model_squared_norm(on->model, NULL, 0, 0.95, out, error);
+      return osre_model_squared_norm_with(on->model, NULL, 0, 0.95, options, out, error);
     case EXPLAINED:
-      return osre_model_explained_variance(on->model, NULL, 0, 0.95, out, error);
+      return osre_model_explained_variance_with(on->model, NULL, 0, 0.95, options, out, error);
     case TOP:
       return osre_table_top(on->table, cols, out, error);
     case MERGE:

@@ -13,7 +13,7 @@ int main(void) {
   subject on = subject_new(30, 150);
   subject_fit(&on);
   for (const call *kind = CALLS; kind < CALLS + COUNT(CALLS); kind++) {
-    for (int reports = 0; reports < (kind->kind <= GROUPS ? 3 : 1); reports++) {
+    for (int reports = 0; reports < (kind->kind <= EXPLAINED ? 3 : 1); reports++) {
       int left = reports ? reports : -1;
       osre_options *options = options_of(kind, 2);
       MUST(osre_options_set_progress(options, count_down, &left, &error));

@@ -51,7 +51,7 @@ static void check_call(size_t index, int threads) {
   osre_table *table;
   MUST(osre_options_set_progress(options, report, &seen, &error));
   MUST(make_call(CALLS[index].kind, &on, options, &table, &error));
-  CHECK(same_table(table, expected[index]) && (seen.reports > 0) == (CALLS[index].kind <= GROUPS));
+  CHECK(same_table(table, expected[index]) && (seen.reports > 0) == (CALLS[index].kind <= EXPLAINED));
   osre_table_free(table);
   osre_options_free(options);
 }

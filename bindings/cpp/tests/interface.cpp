@@ -97,9 +97,15 @@ void printing(const osre::Model &model) {
   CHECK(!osre::version().empty());
 }
 
-void progress(const osre::Table &expected) {
+void progress(const osre::Model &model, const osre::Table &expected) {
   auto options = Options().on_progress([](auto, double) { return false; });
   CHECK(thrown_by([&] { osre::fit_linear(x, y, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.predict(x, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.mean_response(x, 0.95, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.contrasts(x, 0.95, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.covariance({0}, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.squared_norm({0}, 0.95, options); }).code() == OSRE_ERROR_CANCELLED);
+  CHECK(thrown_by([&] { model.explained_variance(osre::all, 0.95, options); }).code() == OSRE_ERROR_CANCELLED);
   options.on_progress([](auto, double) -> bool { throw std::domain_error("stop"); });
   CHECK(std::string(thrown_by<std::domain_error>([&] { osre::screen_gcps(x, y, options); }).what()) == "stop");
   CHECK(thrown_by([] { Options().set("seed", "none"); }).code() == OSRE_ERROR_OPTION);
@@ -124,5 +130,5 @@ int main() {
   lists(model);
   ownership(expected);
   printing(model);
-  progress(expected);
+  progress(model, expected);
 }

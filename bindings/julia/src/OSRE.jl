@@ -7,7 +7,6 @@ load GLM.jl or StatsBase.jl, whose verbs then take these models too.
 """
 module OSRE
 
-using Base.Iterators: partition
 using Distributed: Distributed
 using Libdl: dlext
 using LinearAlgebra: Adjoint, Transpose

@@ -1,6 +1,6 @@
 # Loading the library, calling it, and turning its errors into Julia's.
 
-const ABI_VERSION = 1
+const ABI_VERSION = 2
 const ERROR_MEMORY, ERROR_CANCELLED, ERROR_INTERNAL = 6, 7, 8
 const Pointer = Ptr{Cvoid}
 

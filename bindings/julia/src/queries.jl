@@ -6,26 +6,17 @@ macro ask(model::Symbol, call::Expr)
     return esc(:(with_names(@produce(take_table, labeller($model.x), $asked), $model.x)))
 end
 
+"`@ask` for a function that takes options last, and reports its progress. `options` are keywords."
+macro ask(model::Symbol, call::Expr, options::Symbol)
+    settings = gensym(:settings)
+    asked = Expr(:call, call.args..., :($settings::Pointer))
+    return esc(:(with_options($settings -> @ask($model, $asked), $options, $model.x)))
+end
+
 "New rows for a model. A plain vector is one row, unless the model has a single column."
 function new_rows(argument::String, X, model::Model)::Lent
     is_row = X isa AbstractVector && model.x.count > 1
     return first(encode(argument, is_row ? permutedims(collect(X)) : X; fitted = model.x))
-end
-
-"Entries of x that the library passes over in one batch of rows."
-const BATCH_WORK = 2^27
-
-"The table of `ask(rows)`, a batch at a time, since these questions take no callback through which to interrupt them."
-function in_batches(ask::Function, rows::Lent, model::Model)::NamedTuple
-    batch = max(16, BATCH_WORK ÷ (nobs(model) * model.x.count))
-    rows.rows <= batch && return ask(rows)
-    try
-        tables = [ask(Lent(lendable(selectdim(rows.array, 1, part)))) for part in partition(1:Int(rows.rows), batch)]
-        return (; (name => reduce(vcat, getindex.(tables, name)) for name in keys(first(tables)))...)
-    catch thrown
-        # Asking for all rows fails in the same way, with the row counted among all.
-        thrown isa ArgumentError ? ask(rows) : rethrow()
-    end
 end
 
 """
@@ -69,14 +60,16 @@ function confint(model::Model; level::Real = DEFAULT_LEVEL)::Matrix{Float64}
 end
 
 """
-    OSRE.vcov(model, columns = all)
+    OSRE.vcov(model, columns = all; threads, progress)
 
 The covariance matrix of the coefficients of `columns`.
 """
-function vcov(model::Model, columns = model.table.column)::Matrix{Float64}
+function vcov(model::Model, columns = model.table.column; options...)::Matrix{Float64}
     list = offsets("columns", columns, model.x)
-    table = @produce take_table labeller(model.x) osre_model_covariance(
-        model.handle::Pointer, list::Ptr{Csize_t}, length(list)::Csize_t)
+    table = with_options(options, model.x) do settings
+        @produce take_table labeller(model.x) osre_model_covariance_with(
+            model.handle::Pointer, list::Ptr{Csize_t}, length(list)::Csize_t, settings::Pointer)
+    end
     return reshape(table.covariance, length(list), length(list))
 end
 
@@ -88,15 +81,15 @@ The number of rows that the fit used.
 nobs(model::Model)::Int = only(model.diagnostics.rows)
 
 """
-    OSRE.predict(model, X; type = :response)
+    OSRE.predict(model, X; type = :response, threads, progress)
 
 The initial fit's prediction for each row of `X`, which is a probability for a binary response, or with
 `type = :link` the linear predictor. For intervals see [`mean_response`](@ref).
 """
-function predict(model::Model, X; type::Symbol = :response)::Vector{Float64}
+function predict(model::Model, X; type::Symbol = :response, options...)::Vector{Float64}
     type in (:response, :link) || refuse("type: is $(repr(type)), and must be :response or :link")
     rows = new_rows("x", X, model)
-    table = @ask model osre_model_predict(rows::Ref{Lent})
+    table = @ask model osre_model_predict_with(rows::Ref{Lent}) options
     return type === :response ? table.prediction : table.linear_predictor
 end
 
@@ -119,51 +112,47 @@ initial_fit(model::Model)::NamedTuple = @ask model osre_model_initial_fit()
 
 The model's table with intervals that hold for all rows at once, and `p_westfall_young`.
 """
-function simultaneous(model::Model; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
-    return with_options(options, model.x) do settings
-        @ask model osre_model_simultaneous(level::Float64, settings::Pointer)
-    end
-end
+simultaneous(model::Model; level::Real = DEFAULT_LEVEL, options...)::NamedTuple =
+    @ask model osre_model_simultaneous(level::Float64) options
 
 """
-    mean_response(model, X; level = 0.95)
+    mean_response(model, X; level = 0.95, threads, progress)
 
 The corrected mean response at each row of `X`, with its interval. A row of zeros gives the intercept.
 """
-function mean_response(model::Model, X; level::Real = DEFAULT_LEVEL)::NamedTuple
-    return in_batches(new_rows("x", X, model), model) do rows
-        @ask model osre_model_mean_response(rows::Ref{Lent}, level::Float64)
-    end
+function mean_response(model::Model, X; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
+    rows = new_rows("x", X, model)
+    return @ask model osre_model_mean_response_with(rows::Ref{Lent}, level::Float64) options
 end
 
 """
-    contrasts(model, loadings; level = 0.95)
+    contrasts(model, loadings; level = 0.95, threads, progress)
 
 Inference on one linear combination of the coefficients for each row of `loadings`.
 """
-function contrasts(model::Model, loadings; level::Real = DEFAULT_LEVEL)::NamedTuple
-    return in_batches(new_rows("loadings", loadings, model), model) do rows
-        @ask model osre_model_contrasts(rows::Ref{Lent}, level::Float64)
-    end
+function contrasts(model::Model, loadings; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
+    rows = new_rows("loadings", loadings, model)
+    return @ask model osre_model_contrasts_with(rows::Ref{Lent}, level::Float64) options
 end
 
 for question in (:squared_norm, :explained_variance)
-    @eval function $question(model::Model, columns = nothing; level::Real = DEFAULT_LEVEL)::NamedTuple
+    @eval function $question(model::Model, columns = nothing; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
         list = columns === nothing ? C_NULL : offsets("columns", columns, model.x)
         count = columns === nothing ? 0 : length(list)
-        return @ask model $(Symbol(:osre_model_, question))(list::Ptr{Csize_t}, count::Csize_t, level::Float64)
+        return @ask model $(Symbol(:osre_model_, question, :_with))(
+            list::Ptr{Csize_t}, count::Csize_t, level::Float64) options
     end
 end
 
 """
-    squared_norm(model, columns = all; level = 0.95)
+    squared_norm(model, columns = all; level = 0.95, threads, progress)
 
 Inference on the sum of the squared coefficients of `columns`.
 """
 squared_norm
 
 """
-    explained_variance(model, columns = all; level = 0.95)
+    explained_variance(model, columns = all; level = 0.95, threads, progress)
 
 Inference on the variance that `columns` explain, and on its share of the total.
 """
@@ -179,10 +168,7 @@ function group_tests(model::Model, groups::Union{AbstractVector, Tuple}; options
         refuse("groups: must be a list of lists of columns, such as [1:3] or [[1], [2, 3]]")
     lists = Vector{Csize_t}[offsets("groups", group, model.x) for group in groups]
     columns, sizes = collect(Csize_t, Iterators.flatten(lists)), Csize_t.(length.(lists))
-    return with_options(options, model.x) do settings
-        @ask model osre_model_group_tests(
-            columns::Ptr{Csize_t}, sizes::Ptr{Csize_t}, length(sizes)::Csize_t, settings::Pointer)
-    end
+    return @ask model osre_model_group_tests(columns::Ptr{Csize_t}, sizes::Ptr{Csize_t}, length(sizes)::Csize_t) options
 end
 
 """

@@ -32,14 +32,14 @@ end
     @test X[:, screen_gcps(X, y; keep = 1).selected] == X[:, 1:1]
 end
 
-@testset "rows are asked about in batches" begin
-    X, y = simulate(20_000, 50)
-    model, rows = fit_linear(X, y), X[1:300, :]
-    @test OSRE.BATCH_WORK ÷ length(X) < 150
-    @test mean_response(model, rows).estimate ≈ predict(model, rows)
-    @test contrasts(model, rows).estimate ≈ rows * coef(model)
-    rows[290, 4] = NaN
-    @test contains(refusal(() -> mean_response(model, rows)), "row 290, column 4")
+@testset "a long question takes threads, and can be cancelled" begin
+    X, y = simulate(60, 100)
+    model = fit_linear(X, y)
+    for (ask, about) in [OSRE.predict => X, mean_response => X, contrasts => X, OSRE.vcov => 1:40,
+        squared_norm => 1:40, explained_variance => 1:40]
+        @test isequal(ask(model, about; threads = 3), ask(model, about))
+        @test_throws DomainError ask(model, about; progress = (_, _) -> throw(DomainError(0)))
+    end
 end
 
 @testset "a model prints its top rows" begin

@@ -40,6 +40,11 @@ def read(argument: str, data: object, rows: "pd.Index[Any] | None" = None) -> Da
 
 def read_new_rows(data: object, columns: Columns) -> Data:
     """Rows for a model with these columns. A frame's columns are matched by name, and a vector is one row."""
+    with Naming(x=columns):
+        return _new_rows(data, columns)
+
+
+def _new_rows(data: object, columns: Columns) -> Data:
     if is_series(data) and columns.count > 1:
         data = data.to_frame().T
     elif is_series(data):
@@ -56,6 +61,11 @@ def read_new_rows(data: object, columns: Columns) -> Data:
 
 def read_loadings(loadings: object, columns: Columns) -> NDArray[Any]:
     """A row for each contrast. Those given by name are 0 for every column that they leave out."""
+    with Naming(x=columns):
+        return _loadings(loadings, columns)
+
+
+def _loadings(loadings: object, columns: Columns) -> NDArray[Any]:
     if is_series(loadings):
         loadings = loadings.to_frame().T
     if is_frame(loadings):

@@ -11,7 +11,7 @@ __all__ = ["VERSION", "CData", "call", "create", "ffi", "lib", "text", "texts"]
 CData = Any
 """A C value held by cffi."""
 
-ABI_VERSION = 1
+ABI_VERSION = 2
 """The oldest C interface that has every function this package calls."""
 
 if lib.osre_abi_version() < ABI_VERSION:

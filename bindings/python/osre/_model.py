@@ -1,7 +1,6 @@
 """The three models and the questions that they answer. docs/tables.md lists the columns of each answer."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ._errors import fault
 from ._frames import is_frame
 from ._library import CData, create, lib
 from ._options import new_options
-from ._progress import Progress, Watching, interruptibly
+from ._progress import Progress, Watching
 from ._table import PRINTED_ROWS, Table
 
 if TYPE_CHECKING:
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LEVEL = 0.95
-LONG_WORK = 10**9
-"""Entries of x, times passes over them, from which a question is worth a thread that Ctrl-C can leave behind."""
 
 Loadings = ArrayLike | Mapping[Any, float] | Sequence[Mapping[Any, float]]
 
@@ -51,7 +48,7 @@ def _fit(kind: str, x: ArrayLike, y: ArrayLike, progress: Progress, options: Map
         handle = create(
             "model", getattr(lib, f"osre_fit_{kind}"), borrow(design.matrix), borrow(response.matrix), given
         )
-    return Model(kind, handle, design.columns, design.rows, design.matrix.size)
+    return Model(kind, handle, design.columns, design.rows)
 
 
 class Model:
@@ -59,10 +56,12 @@ class Model:
 
     It is immutable, owns a copy of its data, and may be used from many threads at once. A pickle keeps
     `table()` at the default level and `diagnostics()`, and none of the data.
+
+    A question that takes `progress` also takes the option `threads`, and stops on Ctrl-C.
     """
 
-    def __init__(self, kind: str, handle: CData, columns: Columns, rows: "pd.Index[Any] | None", entries: int) -> None:
-        self._kind, self._handle, self._columns, self._rows, self._entries = kind, handle, columns, rows, entries
+    def __init__(self, kind: str, handle: CData, columns: Columns, rows: "pd.Index[Any] | None") -> None:
+        self._kind, self._handle, self._columns, self._rows = kind, handle, columns, rows
         self._saved: dict[str, Table] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -83,15 +82,25 @@ class Model:
             )
         return self._handle
 
-    def _ask(self, question: Callable[..., int], *arguments: object, index: Any = None, passes: int = 0) -> Table:
-        job = partial(create, "table", question, self._live(), *arguments)
+    def _ask(self, question: Callable[..., int], *arguments: object, index: Any = None) -> Table:
         with Naming(x=self._columns):
-            handle = interruptibly(job) if passes * self._entries >= LONG_WORK else job()
-        return Table._own(handle, self._columns.names, index)
+            return Table._own(create("table", question, self._live(), *arguments), self._columns.names, index)
 
-    def _about(self, question: Callable[..., int], columns: Selection, *arguments: object) -> Table:
-        pointer, count = counted(None if columns is None else self._columns.positions("columns", columns))
-        return self._ask(question, pointer, count, *arguments, passes=count or self._columns.count)
+    def _work(
+        self,
+        question: Callable[..., int],
+        arguments: Iterable[object],
+        progress: Progress,
+        options: Mapping[str, Any],
+        index: Any = None,
+    ) -> Table:
+        """`_ask` for a question that takes options last, and reports its progress."""
+        given = new_options(options, self._columns)
+        with Watching(given, progress):
+            return self._ask(question, *arguments, given, index=index)
+
+    def _listed(self, columns: Selection) -> tuple[CData, int]:
+        return counted(None if columns is None else self._columns.positions("columns", columns))
 
     @property
     def feature_names(self) -> list[Hashable] | None:
@@ -118,9 +127,7 @@ class Model:
 
     def simultaneous(self, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
         """`table` with intervals that hold for all rows at once. It takes `draws`, `seed` and `threads`."""
-        given = new_options(options, self._columns)
-        with Watching(given, progress):
-            return self._ask(lib.osre_model_simultaneous, level, given)
+        return self._work(lib.osre_model_simultaneous, [level], progress, options)
 
     def diagnostics(self) -> Table:
         """One row that describes the fit: its sizes, intercept, noise level, penalty and convergence."""
@@ -130,37 +137,38 @@ class Model:
         """The sparse fit before its correction, with one row for every column of x, target or not."""
         return self._ask(lib.osre_model_initial_fit)
 
-    def predict(self, x: ArrayLike) -> Table:
+    def predict(self, x: ArrayLike, *, progress: Progress = None, **options: Any) -> Table:
         """The initial fit's `prediction` for each row of `x`, which is a probability for a binary response."""
-        return self._at_rows(lib.osre_model_predict, x)
+        new = read_new_rows(x, self._columns)
+        return self._work(lib.osre_model_predict_with, [borrow(new.matrix)], progress, options, new.rows)
 
-    def mean_response(self, x: ArrayLike, level: float = LEVEL) -> Table:
+    def mean_response(self, x: ArrayLike, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
         """The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept."""
-        return self._at_rows(lib.osre_model_mean_response, x, level)
+        new = read_new_rows(x, self._columns)
+        return self._work(lib.osre_model_mean_response_with, [borrow(new.matrix), level], progress, options, new.rows)
 
-    def _at_rows(self, question: Callable[..., int], x: ArrayLike, *arguments: object) -> Table:
-        with Naming(x=self._columns):
-            new = read_new_rows(x, self._columns)
-        return self._ask(question, borrow(new.matrix), *arguments, index=new.rows, passes=len(new.matrix))
-
-    def contrasts(self, loadings: Loadings, level: float = LEVEL) -> Table:
+    def contrasts(
+        self, loadings: Loadings, level: float = LEVEL, *, progress: Progress = None, **options: Any
+    ) -> Table:
         """One combination of the coefficients for each row of `loadings`, or for each `{column: weight}`."""
-        with Naming(x=self._columns):
-            matrix = read_loadings(loadings, self._columns)
-        index = loadings.index if is_frame(loadings) else None
-        return self._ask(lib.osre_model_contrasts, borrow(matrix), level, index=index, passes=len(matrix))
+        matrix, index = read_loadings(loadings, self._columns), loadings.index if is_frame(loadings) else None
+        return self._work(lib.osre_model_contrasts_with, [borrow(matrix), level], progress, options, index)
 
-    def covariance(self, columns: Selection) -> Table:
+    def covariance(self, columns: Selection, *, progress: Progress = None, **options: Any) -> Table:
         """The covariance matrix of these coefficients, with one row for each entry, column by column."""
-        return self._about(lib.osre_model_covariance, columns)
+        return self._work(lib.osre_model_covariance_with, self._listed(columns), progress, options)
 
-    def squared_norm(self, columns: Selection = None, level: float = LEVEL) -> Table:
+    def squared_norm(
+        self, columns: Selection = None, level: float = LEVEL, *, progress: Progress = None, **options: Any
+    ) -> Table:
         """The sum of the squared coefficients of these columns, or of all."""
-        return self._about(lib.osre_model_squared_norm, columns, level)
+        return self._work(lib.osre_model_squared_norm_with, [*self._listed(columns), level], progress, options)
 
-    def explained_variance(self, columns: Selection = None, level: float = LEVEL) -> Table:
+    def explained_variance(
+        self, columns: Selection = None, level: float = LEVEL, *, progress: Progress = None, **options: Any
+    ) -> Table:
         """The variance that these columns, or all, explain, and its share of the total."""
-        return self._about(lib.osre_model_explained_variance, columns, level)
+        return self._work(lib.osre_model_explained_variance_with, [*self._listed(columns), level], progress, options)
 
     def group_tests(
         self, groups: Iterable[Selection] | Mapping[Any, Selection], *, progress: Progress = None, **options: Any
@@ -172,9 +180,7 @@ class Model:
         lists = [self._columns.positions("groups", group) for group in members]
         columns, _ = counted(np.concatenate([np.empty(0, np.uintp), *lists]))
         sizes, count = counted(np.array([len(group) for group in lists], np.uintp))
-        given = new_options(options, self._columns)
-        with Watching(given, progress):
-            return self._ask(lib.osre_model_group_tests, columns, sizes, count, given, index=index)
+        return self._work(lib.osre_model_group_tests, [columns, sizes, count], progress, options, index)
 
     def curve(self, column: Hashable, points: ArrayLike | None = None, level: float = LEVEL) -> Table:
         """A column's centred effect with pointwise and simultaneous bands, at `points` or over its range."""
@@ -193,7 +199,7 @@ class Model:
         response, given = read("y", y, self._rows), new_options(options, self._columns)
         with Naming(x=self._columns, y=response.columns), Watching(given, progress):
             handle = create("model", lib.osre_model_refit, self._live(), borrow(response.matrix), given)
-        return Model(self._kind, handle, self._columns, self._rows, self._entries)
+        return Model(self._kind, handle, self._columns, self._rows)
 
     def __repr__(self) -> str:
         table, facts = self.table(), self.diagnostics()

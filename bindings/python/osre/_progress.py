@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 
 from ._errors import fault
 from ._library import CData, call, ffi, lib, text
@@ -77,19 +76,3 @@ class Watching:
         self._bar.erase()
         if self._raised:
             raise self._raised.pop() from None
-
-
-def interruptibly(job: Callable[[], CData]) -> CData:
-    """The result of a call that takes no callback. Ctrl-C ends the wait, and the call finishes unheeded."""
-    outcome: Future[CData] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(job())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    worker = threading.Thread(target=run, daemon=True)
-    worker.start()
-    worker.join()
-    return outcome.result()

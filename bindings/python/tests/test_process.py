@@ -15,7 +15,7 @@ import pytest
 from support import assert_same
 
 import osre
-from osre import _model, _progress
+from osre import _progress
 
 
 def run(program):
@@ -81,13 +81,17 @@ def test_threads_share_a_model(x, y):
             assert_same(table, model.simultaneous(draws=100))
 
 
-def test_a_question_in_its_own_thread_answers_and_fails_as_any_other(monkeypatch, frame, y):
-    model = osre.fit_linear(frame, y)
-    wanted = model.mean_response(frame)
-    monkeypatch.setattr(_model, "LONG_WORK", 1)
-    assert_same(model.mean_response(frame), wanted)
-    with pytest.raises(ValueError, match=r"column 2 \('g2'\)"):
-        model.mean_response(frame.assign(g2=np.nan))
+@pytest.mark.parametrize(
+    "name", ["predict", "mean_response", "contrasts", "covariance", "squared_norm", "explained_variance"]
+)
+def test_a_long_question_takes_threads_and_can_be_cancelled(x, y, name):
+    question = getattr(osre.fit_linear(x, y), name)
+    about = x if name in ("predict", "mean_response", "contrasts") else range(40)
+    assert_same(question(about, threads=3), question(about))
+    with pytest.raises(ZeroDivisionError):
+        question(about, progress=lambda *_: 1 / 0)
+    with pytest.raises(ValueError, match=f"does not apply to {name}, which takes threads"):
+        question(about, seed=1)
 
 
 def test_the_gil_is_released():
@@ -146,6 +150,7 @@ def test_the_bar(monkeypatch, x, y, progress, is_terminal, quiet, is_drawn):
         "osre.screen(np.broadcast_to(x[0, :, None], (4000, 1_000_000)), x[1], statistic='distance')",
         "small.simultaneous(draws=10_000_000)",
         "small.mean_response(np.broadcast_to(x[0, :300], (300_000, 300)))",
+        "small.predict(np.broadcast_to(x[0, :300], (10_000_000, 300)))",
     ],
 )
 def test_ctrl_c_stops_within_a_second_and_python_goes_on(work):

@@ -12,11 +12,13 @@ confint.osre_model <- function(object, parm, level = 0.95, ...) {
   matrix(c(table$lower, table$upper), ncol = 2, dimnames = list(column_names(object$layout, table$column), percent))
 }
 
-vcov.osre_model <- function(object, parm, ...) {
+vcov.osre_model <- function(object, parm, ..., threads = NULL, progress = interactive()) {
   columns <- if (missing(parm)) object$table$column else reported(object, parm)
-  covariance <- checked(.Call(c_covariance, live(object), columns - 1L), object$layout$names)$covariance
+  table <- watched_answer(object, list(threads = threads), progress, function(handle, settings, report) {
+    .Call(c_covariance, handle, columns - 1L, settings, report)
+  })
   names <- column_names(object$layout, columns)
-  matrix(covariance, length(columns), dimnames = list(names, names))
+  matrix(table$covariance, length(columns), dimnames = list(names, names))
 }
 
 # The columns of x that `parm` picks. As in stats, numbers and masks index `coef(model)`.
@@ -36,14 +38,18 @@ reported <- function(model, parm) {
 nobs.osre_model <- function(object, ...) as.integer(object$diagnostics$rows)
 
 predict.osre_model <- function(object, newdata, type = c("response", "link"), interval = c("none", "confidence"),
-                               level = 0.95, ...) {
+                               level = 0.95, ..., threads = NULL, progress = interactive()) {
   chkDots(...)
   is_link <- match.arg(type) == "link"
   if (missing(newdata)) refuse("newdata", "is needed, since a model does not keep its rows in R")
   if (match.arg(interval) == "confidence") {
     columns <- if (is_link) c("estimate", "lower", "upper") else c("mean", "mean_lower", "mean_upper")
-    return(as.matrix(stats::setNames(mean_response(object, newdata, level)[columns], c("fit", "lwr", "upr"))))
+    table <- mean_response(object, newdata, level, threads = threads, progress = progress)
+    return(as.matrix(stats::setNames(table[columns], c("fit", "lwr", "upr"))))
   }
-  table <- answer(object, .Call(c_predict, live(object), new_rows(newdata, object$layout)))
+  rows <- new_rows(newdata, object$layout)
+  table <- watched_answer(object, list(threads = threads), progress, function(handle, settings, report) {
+    .Call(c_predict, handle, rows, settings, report)
+  })
   if (is_link) table$linear_predictor else table$prediction
 }

@@ -15,10 +15,11 @@ coefficient is the mean square of its centred effect.
 \usage{
 \method{coef}{osre_model}(object, ...)
 \method{confint}{osre_model}(object, parm, level = 0.95, ...)
-\method{vcov}{osre_model}(object, parm, ...)
+\method{vcov}{osre_model}(object, parm, ..., threads = NULL, progress = interactive())
 \method{nobs}{osre_model}(object, ...)
 \method{predict}{osre_model}(object, newdata, type = c("response", "link"),
-        interval = c("none", "confidence"), level = 0.95, ...)
+        interval = c("none", "confidence"), level = 0.95, ...,
+        threads = NULL, progress = interactive())
 \method{summary}{osre_model}(object, level = 0.95, ...)
 \method{print}{osre_model}(x, n = 10, ...)
 \method{print}{summary.osre_model}(x, n = 20, ...)
@@ -31,6 +32,7 @@ coefficient is the mean square of its centred effect.
   \item{type}{The scale: that of the response, so a probability if it is binary, or the linear predictor's.}
   \item{interval}{\code{"none"} predicts from the sparse initial fit. \code{"confidence"} gives the corrected
     \code{\link{mean_response}} with its interval, which is less biased and noisier.}
+  \item{threads, progress}{As in \code{\link{fit_linear}}. The threads default to those of the fit.}
   \item{n}{How many of the most significant rows to print.}
   \item{\dots}{Not used.}
 }

@@ -12,10 +12,10 @@ coefficients, and on the variance that columns explain; tests that a group of co
 centred effect, with bands.
 }
 \usage{
-linear_contrasts(model, loadings, level = 0.95)
-mean_response(model, newdata, level = 0.95)
-squared_norm(model, columns = NULL, level = 0.95)
-explained_variance(model, columns = NULL, level = 0.95)
+linear_contrasts(model, loadings, level = 0.95, ..., progress = interactive())
+mean_response(model, newdata, level = 0.95, ..., progress = interactive())
+squared_norm(model, columns = NULL, level = 0.95, ..., progress = interactive())
+explained_variance(model, columns = NULL, level = 0.95, ..., progress = interactive())
 group_tests(model, groups, ..., progress = interactive())
 effect_curve(model, column, points = NULL, level = 0.95)
 }

@@ -68,29 +68,31 @@ SEXP diagnostics(SEXP model) { ANSWER(osre_model_diagnostics, MODEL); }
 
 SEXP initial_fit(SEXP model) { ANSWER(osre_model_initial_fit, MODEL); }
 
-SEXP predict(SEXP model, SEXP x) {
+SEXP predict(SEXP model, SEXP x, SEXP options, SEXP report) {
   osre_matrix rows = as_matrix(x);
-  ANSWER(osre_model_predict, MODEL, &rows);
+  WATCHED_ANSWER(osre_model_predict_with, MODEL, &rows);
 }
 
-SEXP mean_response(SEXP model, SEXP x, SEXP level) {
+SEXP mean_response(SEXP model, SEXP x, SEXP level, SEXP options, SEXP report) {
   osre_matrix rows = as_matrix(x);
-  ANSWER(osre_model_mean_response, MODEL, &rows, LEVEL);
+  WATCHED_ANSWER(osre_model_mean_response_with, MODEL, &rows, LEVEL);
 }
 
-SEXP contrasts(SEXP model, SEXP loadings, SEXP level) {
+SEXP contrasts(SEXP model, SEXP loadings, SEXP level, SEXP options, SEXP report) {
   osre_matrix rows = as_matrix(loadings);
-  ANSWER(osre_model_contrasts, MODEL, &rows, LEVEL);
+  WATCHED_ANSWER(osre_model_contrasts_with, MODEL, &rows, LEVEL);
 }
 
-SEXP covariance(SEXP model, SEXP columns) { ANSWER(osre_model_covariance, MODEL, as_sizes(columns), COUNT(columns)); }
-
-SEXP squared_norm(SEXP model, SEXP columns, SEXP level) {
-  ANSWER(osre_model_squared_norm, MODEL, as_sizes(columns), COUNT(columns), LEVEL);
+SEXP covariance(SEXP model, SEXP columns, SEXP options, SEXP report) {
+  WATCHED_ANSWER(osre_model_covariance_with, MODEL, as_sizes(columns), COUNT(columns));
 }
 
-SEXP explained_variance(SEXP model, SEXP columns, SEXP level) {
-  ANSWER(osre_model_explained_variance, MODEL, as_sizes(columns), COUNT(columns), LEVEL);
+SEXP squared_norm(SEXP model, SEXP columns, SEXP level, SEXP options, SEXP report) {
+  WATCHED_ANSWER(osre_model_squared_norm_with, MODEL, as_sizes(columns), COUNT(columns), LEVEL);
+}
+
+SEXP explained_variance(SEXP model, SEXP columns, SEXP level, SEXP options, SEXP report) {
+  WATCHED_ANSWER(osre_model_explained_variance_with, MODEL, as_sizes(columns), COUNT(columns), LEVEL);
 }
 
 SEXP curve(SEXP model, SEXP column, SEXP points, SEXP level) {

@@ -15,9 +15,9 @@ static const R_CallMethodDef entries[] = {
     ENTRY(option_type, 1),  ENTRY(new_options, 0),         ENTRY(set_option, 4),
     ENTRY(fit, 5),          ENTRY(refit, 5),               ENTRY(screen, 5),
     ENTRY(simultaneous, 4), ENTRY(group_tests, 5),         ENTRY(model_table, 2),
-    ENTRY(diagnostics, 1),  ENTRY(initial_fit, 1),         ENTRY(predict, 2),
-    ENTRY(contrasts, 3),    ENTRY(mean_response, 3),       ENTRY(covariance, 2),
-    ENTRY(squared_norm, 3), ENTRY(explained_variance, 3),  ENTRY(curve, 4),
+    ENTRY(diagnostics, 1),  ENTRY(initial_fit, 1),         ENTRY(predict, 4),
+    ENTRY(contrasts, 5),    ENTRY(mean_response, 5),       ENTRY(covariance, 4),
+    ENTRY(squared_norm, 5), ENTRY(explained_variance, 5),  ENTRY(curve, 4),
     ENTRY(new_table, 1),    ENTRY(merge_tables, 3),        ENTRY(top_rows, 2),
     ENTRY(table_text, 3),   {NULL, NULL, 0}};
 

@@ -45,12 +45,12 @@ SEXP group_tests(SEXP model, SEXP columns, SEXP sizes, SEXP options, SEXP report
 SEXP model_table(SEXP model, SEXP level);
 SEXP diagnostics(SEXP model);
 SEXP initial_fit(SEXP model);
-SEXP predict(SEXP model, SEXP x);
-SEXP mean_response(SEXP model, SEXP x, SEXP level);
-SEXP contrasts(SEXP model, SEXP loadings, SEXP level);
-SEXP covariance(SEXP model, SEXP columns);
-SEXP squared_norm(SEXP model, SEXP columns, SEXP level);
-SEXP explained_variance(SEXP model, SEXP columns, SEXP level);
+SEXP predict(SEXP model, SEXP x, SEXP options, SEXP report);
+SEXP mean_response(SEXP model, SEXP x, SEXP level, SEXP options, SEXP report);
+SEXP contrasts(SEXP model, SEXP loadings, SEXP level, SEXP options, SEXP report);
+SEXP covariance(SEXP model, SEXP columns, SEXP options, SEXP report);
+SEXP squared_norm(SEXP model, SEXP columns, SEXP level, SEXP options, SEXP report);
+SEXP explained_variance(SEXP model, SEXP columns, SEXP level, SEXP options, SEXP report);
 SEXP curve(SEXP model, SEXP column, SEXP points, SEXP level);
 
 /* tables.c */

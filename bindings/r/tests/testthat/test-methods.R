@@ -30,15 +30,15 @@ test_that("columns are picked by number, name or mask", {
   expect_identical(colnames(data$x)[screen_gcps(data$x, data$y, keep = 1)$selected], "a")
 })
 
-test_that("rows are asked about in batches", {
-  data <- simulate_data(20000, 50)
+test_that("a long question takes threads, and can be cancelled", {
+  data <- simulate_data(60, 100)
   model <- fit_linear(data$x, data$y)
-  rows <- data$x[1:300, ]
-  expect_lt(batch_work / length(data$x), 150)
-  expect_equal(mean_response(model, rows)$estimate, predict(model, rows))
-  expect_equal(linear_contrasts(model, rows)$estimate, c(rows %*% coef(model)))
-  rows[290, 4] <- NA
-  expect_refusal(mean_response(model, rows), "row 290, column 4")
+  check <- function(ask, about) {
+    expect_identical(ask(model, about, threads = 3), ask(model, about))
+    expect_error(ask(model, about, progress = function(...) stop("enough")), "enough")
+  }
+  for (ask in list(predict, mean_response, linear_contrasts)) check(ask, data$x)
+  for (ask in list(vcov, squared_norm, explained_variance)) check(ask, 1:40)
 })
 
 test_that("models and screens print their top rows", {
