@@ -3,23 +3,26 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::numeric::kernels::dot;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::kernels::{dot, dots};
+use crate::numeric::matrix::{Block, Matrix};
 
 /// Copies differ by less than this in root mean square, which allows for single-precision storage.
 const TOLERANCE: f64 = 1e-6;
 
 /// Two fixed random directions. Copies have the same absolute products with them, so sorting brings them together.
-pub(super) struct Probes([Vec<f64>; 2]);
+pub(super) struct Probes(Vec<f64>);
 
 impl Probes {
     pub fn new(rows: usize) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(0);
-        Self([(); 2].map(|()| (0..rows).map(|_| generator.random_range(-1.0..1.0) / (rows as f64).sqrt()).collect()))
+        let scale = 2.0_f64.powi(-31) / (rows as f64).sqrt();
+        Self((0..2 * rows).map(|_| f64::from(generator.random::<i32>()) * scale).collect())
     }
 
     pub fn fingerprint(&self, column: &[f64]) -> [f64; 2] {
-        self.0.each_ref().map(|probe| dot(probe, column).abs())
+        let mut products = [0.0; 2];
+        dots(Block::new(&self.0, column.len(), 2, column.len()), |k| k, column, &mut products);
+        products.map(f64::abs)
     }
 }
 

@@ -12,8 +12,9 @@ pub(crate) fn is_constant(low: f64, high: f64) -> bool {
 
 /// The least and greatest of finite values.
 pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
-    let low = fold(values, f64::INFINITY, |value| value, |a, b| if b < a { b } else { a });
-    (low, fold(values, f64::NEG_INFINITY, |value| value, |a, b| if b > a { b } else { a }))
+    let [low, high] =
+        fold((values, values), f64::INFINITY, |value, _| [value, -value], |a, b| if b < a { b } else { a });
+    (low, -high)
 }
 
 /// The map from a column in the caller's units to one with mean 0 and mean square 1.

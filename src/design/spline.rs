@@ -7,6 +7,7 @@
 use pulp::{Scalar, Simd};
 
 use super::scale::{extremes, is_constant};
+use crate::numeric::kernels::vectorized;
 use crate::numeric::lanes::{Lanes, Mask};
 use crate::numeric::matrix::BlockMut;
 use crate::options::Options;
@@ -112,7 +113,7 @@ pub(crate) struct Spline {
     range: (f64, f64),
     /// Each end `degree + 1` times, around the inner knots. They are halved, so that no difference overflows.
     knots: Vec<f64>,
-    /// For each knot, one over its distance from each of the next three.
+    /// For each knot, one over its distance from each of the next three, or 0 if they coincide.
     reciprocals: Vec<[f64; CUBIC - 1]>,
 }
 
@@ -137,7 +138,9 @@ impl Spline {
         }
         all.extend(std::iter::repeat_n(range.1, degree + 1));
         let knots: Vec<f64> = all.into_iter().map(|knot| knot / 2.0).collect();
-        let reciprocal = |from: usize, to: usize| knots.get(to).map_or(0.0, |to| (to - knots[from]).recip());
+        let reciprocal = |from: usize, to: usize| {
+            knots.get(to).filter(|&&to| to > knots[from]).map_or(0.0, |to| (to - knots[from]).recip())
+        };
         let reciprocals = (0..knots.len()).map(|from| [1, 2, 3].map(|step| reciprocal(from, from + step))).collect();
         Self { degree, range, knots, reciprocals }
     }
@@ -149,52 +152,65 @@ impl Spline {
 
     /// Writes the [`Self::columns`] functions at `x`. They continue linearly beyond the range.
     pub fn evaluate(&self, x: f64, out: &mut [f64]) {
-        assert_eq!(out.len(), self.columns());
-        self.evaluate_all(&[x], BlockMut::new(out, 1, self.columns(), 1));
-    }
-
-    /// [`Self::evaluate`] at each value, into the rows of `out`.
-    pub fn evaluate_all(&self, values: &[f64], mut out: BlockMut) {
-        assert!(out.rows == values.len() && out.cols == self.columns());
-        out.reborrow().columns().for_each(|column| column.fill(0.0));
-        match self.degree {
-            0 => {}
-            1 => self.write::<1>(values, out),
-            2 => self.write::<2>(values, out),
-            _ => self.write::<3>(values, out),
+        let (inside, last) = (x.clamp(self.range.0, self.range.1), self.columns());
+        self.evaluate_all(&[inside], BlockMut::new(out, 1, last, 1));
+        if x != inside && last > 0 {
+            // Only the two outermost functions have a slope at an end.
+            let span = if x < inside { 0 } else { last - self.degree };
+            let rise = self.degree as f64 * ((x / 2.0 - inside / 2.0) * self.reciprocals[self.degree + span][0]);
+            let rising = if x < inside { 0 } else { last - 1 };
+            out[rising] += rise;
+            out[..rising].last_mut().into_iter().for_each(|falling| *falling -= rise);
         }
     }
 
-    /// Writes the functions that are not zero, by the recurrence of Cox and de Boor.
-    fn write<const DEGREE: usize>(&self, values: &[f64], mut out: BlockMut) {
-        let (inner, (low, high)) = (&self.knots[DEGREE + 1..self.knots.len() - DEGREE - 1], self.range);
-        for (row, &x) in values.iter().enumerate() {
-            let (x, inside) = (x / 2.0, x.clamp(low, high) / 2.0);
-            let first = inner.iter().filter(|&&knot| knot <= inside).count();
-            let (knots, reciprocals) =
-                (&self.knots[first + 1..][..2 * DEGREE], &self.reciprocals[first + 1..][..DEGREE]);
-            let mut functions = [1.0, 0.0, 0.0, 0.0];
-            for order in 0..DEGREE {
-                let mut carried = 0.0;
-                for k in 0..order + 1 {
-                    let left = DEGREE - 1 - order + k;
-                    let scale = reciprocals[left][order];
-                    let (falling, rising) = ((knots[DEGREE + k] - inside) * scale, (inside - knots[left]) * scale);
-                    (functions[k], carried) = (carried + falling * functions[k], rising * functions[k]);
+    /// The functions at values inside the range, into the rows of `out`.
+    pub fn evaluate_all(&self, values: &[f64], mut out: BlockMut) {
+        const LANES: usize = 16;
+        assert!(out.rows == values.len() && out.cols == self.columns());
+        if values.len() < LANES {
+            return values.iter().enumerate().for_each(|(row, &x)| self.write(row, [x], &mut out));
+        }
+        vectorized(
+            #[inline(always)]
+            || {
+                // The last rows overlap those before them.
+                for row in (0..values.len()).step_by(LANES).map(|row| row.min(values.len() - LANES)) {
+                    self.write(row, values[row..].as_chunks::<LANES>().0[0], &mut out);
                 }
-                functions[order + 1] = carried;
+            },
+        );
+    }
+
+    /// Writes the functions at `N` values, from `row` on, by the recurrence of Cox and de Boor. It starts from the
+    /// hat functions, and works out every B-spline, so that nothing branches on where a value lies.
+    #[inline(always)]
+    fn write<const N: usize>(&self, row: usize, values: [f64; N], out: &mut BlockMut) {
+        // What the next B-splines of degrees 1 and 2 pass on to this one of a degree more.
+        let mut falling = [[0.0; N]; 2];
+        for index in (1..=self.columns()).rev() {
+            let knots = [0, 2, 3].map(|step| self.knots[(index + step).min(self.knots.len() - 1)]);
+            let ([up, second, third], down) = (self.reciprocals[index], self.reciprocals[index + 1][0]);
+            // A hat at an end of the range has one side only.
+            let (no_up, no_down, mut function) = (f64::from(up == 0.0), f64::from(down == 0.0), [0.0; N]);
+            for lane in 0..N {
+                let x = values[lane] / 2.0;
+                let (rise, fall) = ((x - knots[0]) * up + no_up, (knots[1] - x) * down + no_down);
+                let hat = if rise < fall { rise } else { fall };
+                let hat = if hat > 0.0 { hat } else { 0.0 };
+                let quadratic = (x - knots[0]) * second * hat + falling[0][lane];
+                let cubic = (x - knots[0]) * third * quadratic + falling[1][lane];
+                falling[0][lane] = (knots[1] - x) * second * hat;
+                falling[1][lane] = (knots[2] - x) * third * quadratic;
+                function[lane] = if self.degree == 3 {
+                    cubic
+                } else if self.degree == 2 {
+                    quadratic
+                } else {
+                    hat
+                };
             }
-            if x != inside {
-                // Only the two outermost functions have a slope at an end.
-                let rise = DEGREE as f64 * ((x - inside) * reciprocals[DEGREE - 1][0]);
-                let (before, after) = if x < inside { (rise, 0.0) } else { (0.0, rise) };
-                (functions[0], functions[1]) = (functions[0] - before, functions[1] + before);
-                (functions[DEGREE - 1], functions[DEGREE]) = (functions[DEGREE - 1] - after, functions[DEGREE] + after);
-            }
-            // The first B-spline is left out: it is written where the second then replaces it.
-            for (k, &function) in functions[..DEGREE + 1].iter().enumerate() {
-                out.col((first + k).saturating_sub(1))[row] = function;
-            }
+            out.col(index - 1)[row..row + N].copy_from_slice(&function);
         }
     }
 }

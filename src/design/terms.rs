@@ -7,11 +7,12 @@ use bytemuck::Pod;
 
 use super::duplicates::{Probes, originals};
 use super::scale::Scale;
-use super::smooth::{Basis, Smooth};
-use super::view::{MatrixView, check_finite};
+use super::smooth::{Smooth, terms_per_task};
+use super::spline::{Knots, Spline};
+use super::view::MatrixView;
 use crate::error::Result;
 use crate::numeric::kernels::{apply_with, combine};
-use crate::numeric::matrix::{Block, Matrix};
+use crate::numeric::matrix::{Block, BlockMut, Matrix};
 use crate::runtime::{Runtime, ranges};
 use crate::table::Status;
 
@@ -89,14 +90,18 @@ impl Design {
         let (tasks, probes) = (ranges(view.cols(), columns_per_task(rows)), Probes::new(rows));
         let blocks = x.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
         let found = runtime.map(blocks.into_iter().zip(tasks), |(mut block, columns)| {
-            view.copy_columns(columns.clone(), block.reborrow());
-            let prepare = |(values, column): (&mut [f64], usize)| {
-                check_finite("x", values, column)?;
-                kept.into_iter().flatten().enumerate().for_each(|(to, &from)| values[to] = values[from]);
-                let scale = Scale::standardize(&mut values[..rows]).filter(|_| !excluded(column));
-                Ok(scale.map(|scale| (scale, probes.fingerprint(&values[..rows]))))
-            };
-            block.columns().zip(columns).map(prepare).collect::<Result<Vec<_>>>()
+            let mut found = Vec::with_capacity(columns.len());
+            for part in ranges(columns.len(), view.columns_per_copy()) {
+                let own = columns.start + part.start..columns.start + part.end;
+                let mut block = block.reborrow().cols(part);
+                view.read_columns("x", own.clone(), block.reborrow())?;
+                for (values, column) in block.columns().zip(own) {
+                    kept.into_iter().flatten().enumerate().for_each(|(to, &from)| values[to] = values[from]);
+                    let scale = Scale::standardize(&mut values[..rows]).filter(|_| !excluded(column));
+                    found.push(scale.map(|scale| (scale, probes.fingerprint(&values[..rows]))));
+                }
+            }
+            Ok(found)
         })?;
         x.truncate_rows(rows);
         let found: Vec<Option<(Scale, [f64; 2])>> = found.into_iter().flatten().collect();
@@ -128,15 +133,38 @@ impl Design {
         Ok(Self { x, terms, sources, single: OnceLock::new() })
     }
 
-    /// This design of linear terms with each replaced by its basis, where it has one.
-    pub fn expand(&self, bases: &[Option<Basis>], runtime: &Runtime) -> Result<Self> {
-        let (mut terms, mut columns) = (self.terms.clone(), Vec::new());
-        for (index, (term, basis)) in terms.iter_mut().zip(bases).enumerate() {
-            let first = columns.len();
-            columns.extend(basis.as_ref().map_or(self.block(index), |basis| basis.block.all()).columns());
-            (term.columns, term.smooth) = (first..columns.len(), basis.as_ref().map(|basis| basis.smooth.clone()));
+    /// This design of linear terms with each replaced by a basis of at most its size, the constant included.
+    pub fn expand(&self, sizes: &[usize], knots: Knots, runtime: &Runtime) -> Result<Self> {
+        let tasks = ranges(self.terms.len(), terms_per_task(self.rows()));
+        let splines = runtime.map(tasks.clone(), |terms| {
+            Ok(terms.map(|term| Spline::new(self.x.col(term), sizes[term], knots)).collect::<Vec<_>>())
+        })?;
+        let room = |spline: &Spline| spline.columns().max(1);
+        let widths: Vec<usize> = splines.iter().map(|splines| splines.iter().map(room).sum()).collect();
+        let mut x = Matrix::zeros(self.rows(), widths.iter().sum())?;
+        let blocks = x.all_mut().chunks(widths.into_iter());
+        let smooths = runtime.map(blocks.into_iter().zip(splines).zip(tasks), |((block, splines), terms)| {
+            let blocks = block.chunks(splines.iter().map(room));
+            let write = |((mut out, spline), term): ((BlockMut, Spline), usize)| {
+                let smooth = Smooth::new(self.x.col(term), spline, out.reborrow(), runtime)?;
+                if smooth.is_none() {
+                    out.col(0).copy_from_slice(self.x.col(term));
+                }
+                Ok((smooth.map(Arc::new), out.cols))
+            };
+            blocks.into_iter().zip(splines).zip(terms).map(write).collect::<Result<Vec<_>>>()
+        })?;
+        // A basis that lost a function leaves a gap, which later columns close.
+        let (mut terms, mut from, mut to) = (self.terms.clone(), 0, 0);
+        for (term, (smooth, room)) in terms.iter_mut().zip(smooths.into_iter().flatten()) {
+            let width = smooth.as_ref().map_or(1, |smooth| smooth.columns());
+            if from != to {
+                (0..width).for_each(|k| x.copy_column(from + k, to + k));
+                runtime.poll()?;
+            }
+            (term.columns, term.smooth, from, to) = (to..to + width, smooth, from + room, to + width);
         }
-        let x = fill(self.rows(), columns.len(), runtime, |k, out| out.copy_from_slice(columns[k]))?;
+        x.truncate(to);
         Ok(Self { x, terms, sources: self.sources.clone(), single: OnceLock::new() })
     }
 

@@ -111,6 +111,11 @@ impl<'a> MatrixView<'a> {
         Self { rows: self.cols, cols: self.rows, row_stride: self.col_stride, col_stride: self.row_stride, ..self }
     }
 
+    /// The columns to copy at once, so that they stay in cache for the next pass, if the layout allows that.
+    pub(crate) fn columns_per_copy(&self) -> usize {
+        if self.row_stride == 1 { (2048 / self.rows).max(1) } else { self.cols }
+    }
+
     /// Copies columns into `out` as doubles, unchecked.
     pub(crate) fn copy_columns(&self, columns: Range<usize>, out: BlockMut) {
         self.only(columns).copy_all(out);

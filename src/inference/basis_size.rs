@@ -4,10 +4,10 @@
 //! on the small basis or on a large one, gets the size after the one that AIC prefers. That extra step
 //! keeps the approximation error below the noise, so that bands cover.
 
-use super::initial::{has_plenty_of_rows, strong_fit};
+use super::initial::{full_fit, has_plenty_of_rows, strong_fit};
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::{bar, evidence};
-use crate::design::smooth::{Basis, terms_per_task};
+use crate::design::smooth::{Smooth, terms_per_task};
 use crate::design::spline::Knots;
 use crate::design::terms::Design;
 use crate::error::Result;
@@ -43,17 +43,17 @@ pub(crate) struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    /// Enlarges bases in place, and returns for each term the number of sizes that it was chosen from.
-    pub fn enlarge(&self, bases: &mut [Option<Basis>]) -> Result<Vec<usize>> {
+    /// Raises `sizes` in place, and returns for each term the number of sizes that it was chosen from.
+    pub fn enlarge(&self, sizes: &mut [usize]) -> Result<Vec<usize>> {
         let Problem { design, loss, runtime, response, .. } = self.problem;
-        let (rows, mut tried) = (effective_rows(loss, response), vec![1; bases.len()]);
+        let (rows, mut tried) = (effective_rows(loss, response), vec![1; sizes.len()]);
         let ladder: Vec<usize> =
             LADDER.into_iter().filter(|&size| size >= starting_size(rows) && size <= rows / 8).collect();
         if ladder.len() < 2 {
             return Ok(tried);
         }
         let fit = match has_plenty_of_rows(&self.problem, self.recipe) {
-            true => self.problem.refit((0..bases.len()).collect(), None, None)?,
+            true => full_fit(self.problem, None)?,
             false => strong_fit(self.problem, self.recipe)?,
         };
         let coefficients = fit.scatter(vec![0.0; design.x.cols()]);
@@ -67,21 +67,19 @@ impl Chooser<'_> {
             add_scaled(&mut partial, 1.0, residual);
             partial
         };
-        let basis = |term: usize, size: usize| Basis::new(self.linear.x.col(term), size, self.knots, runtime);
         let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
         let probe = ladder[ladder.len().min(4) - 1];
-        let bars: Vec<f64> = (0..probe).map(|width| bar(bases.len().max(100), width.max(1))).collect();
-        let clear = runtime.map(ranges(bases.len(), terms_per_task(design.rows())), |terms| {
+        let bars: Vec<f64> = (0..probe).map(|width| bar(sizes.len().max(100), width.max(1))).collect();
+        let clear = runtime.map(ranges(sizes.len(), terms_per_task(design.rows())), |terms| {
             let mut clear = Vec::new();
-            for term in terms {
-                let Some(small) = &bases[term] else { continue };
+            for term in terms.filter(|&term| design.terms[term].smooth.is_some()) {
                 let partial = partial(&fit.working, term);
                 let passes = |block: Block| {
                     let Smoothed { gain, left, .. } = smooth(&intercept, block, &partial)?;
                     Ok(evidence(loss, gain, gain + left, fit.df() - block.cols as f64) > bars[block.cols])
                 };
-                if passes(small.block.all())?
-                    || basis(term, probe)?.map_or(Ok(false), |large| passes(large.block.all()))?
+                if passes(design.block(term))?
+                    || self.basis(term, probe)?.map_or(Ok(false), |large| passes(large.all()))?
                 {
                     clear.push(term);
                 }
@@ -93,7 +91,7 @@ impl Chooser<'_> {
         let (clear, mut residual) = (clear.concat(), fit.working.clone());
         let mut fitted: Vec<Vec<f64>> = clear.iter().map(|&term| own_fit(term)).collect();
         let mut room =
-            (rows / 3).saturating_sub(if fit.terms.len() == bases.len() { 0 } else { fit.span.columns.len() });
+            (rows / 3).saturating_sub(if fit.terms.len() == sizes.len() { 0 } else { fit.span.columns.len() });
         for last_pass in [false, true] {
             for (&term, fitted) in clear.iter().zip(&mut fitted) {
                 add_scaled(&mut residual, 1.0, fitted);
@@ -103,11 +101,15 @@ impl Chooser<'_> {
                 let steps = &ladder[..ladder.len().min(best.0 + 2)];
                 if let Some(&size) = steps[1..].iter().rfind(|&&size| last_pass && size - ladder[0] <= room) {
                     room -= size - ladder[0];
-                    (bases[term], tried[term]) = (basis(term, size)?.or(bases[term].take()), ladder.len());
+                    (sizes[term], tried[term]) = (size, ladder.len());
                 }
             }
         }
         Ok(tried)
+    }
+
+    fn basis(&self, term: usize, size: usize) -> Result<Option<Matrix>> {
+        Smooth::block(self.linear.x.col(term), size, self.knots, self.problem.runtime)
     }
 
     /// The step of the ladder with the best AIC, searched until two in a row are worse, and its fitted values.
@@ -121,16 +123,16 @@ impl Chooser<'_> {
     ) -> Result<(usize, Vec<f64>)> {
         let (mut best, mut least) = ((0, vec![0.0; partial.len()]), f64::INFINITY);
         for (step, &size) in ladder.iter().enumerate() {
-            let Some(basis) = Basis::new(self.linear.x.col(term), size, self.knots, self.problem.runtime)? else {
+            let Some(basis) = self.basis(term, size)? else {
                 break;
             };
-            let Smoothed { left, coefficients, .. } = smooth(intercept, basis.block.all(), partial)?;
+            let Smoothed { left, coefficients, .. } = smooth(intercept, basis.all(), partial)?;
             let deviance = if self.problem.loss == Loss::Squared { fit.df() * left.max(1e-300).ln() } else { left };
-            let criterion = deviance + 2.0 * basis.block.cols() as f64;
+            let criterion = deviance + 2.0 * basis.cols() as f64;
             if criterion < least - 1e-6 {
                 (best.0, least) = (step, criterion);
                 best.1.fill(0.0);
-                basis.block.columns().zip(coefficients).for_each(|(column, b)| add_scaled(&mut best.1, b, column));
+                basis.columns().zip(coefficients).for_each(|(column, b)| add_scaled(&mut best.1, b, column));
             } else if step >= best.0 + 2 {
                 break;
             }

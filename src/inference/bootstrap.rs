@@ -13,9 +13,9 @@ use crate::design::terms::Design;
 use crate::error::Result;
 use crate::numeric::distribution::chi_square_tail;
 use crate::numeric::factor::{gram, inverse_root};
-use crate::numeric::kernels::{apply, apply_with, dot};
+use crate::numeric::kernels::apply_with;
 use crate::numeric::matrix::{Matrix, product};
-use crate::numeric::small::{add_combinations, products};
+use crate::numeric::small::{products, recombine};
 use crate::runtime::{Runtime, ranges};
 
 const DRAWS_PER_TASK: usize = 256;
@@ -87,22 +87,11 @@ fn unit_scores(design: &Design, inference: &Inference, terms: &[usize], runtime:
         let products = gram(scores.all(), runtime)?;
         scores = product(inverse_root(&products, runtime)?.all().t(), products.all())?;
     }
-    for mut own in scores.all_mut().chunks(terms.iter().map(|&term| design.columns(term).len())) {
-        if own.cols == 1 {
-            let scale = dot(own.shared().col(0), own.shared().col(0)).sqrt().recip().min(f64::MAX);
-            apply(own.col(0), |score| score * scale);
-            continue;
-        }
-        let (raw, mut eigen) = (
-            Matrix::from_columns(own.rows, own.shared().columns())?,
-            products(own.shared(), own.shared()).symmetric_eigen(),
-        );
-        let least = 1e-12 * eigen.eigenvalues.max();
-        for (mut vector, &value) in eigen.eigenvectors.column_iter_mut().zip(&eigen.eigenvalues) {
-            vector *= value.max(least).powf(-0.25);
-        }
-        own.reborrow().columns().for_each(|column| column.fill(0.0));
-        add_combinations(raw.all(), &(&eigen.eigenvectors * eigen.eigenvectors.transpose()), own);
+    for own in scores.all_mut().chunks(terms.iter().map(|&term| design.columns(term).len())) {
+        let mut eigen = products(own.shared(), own.shared()).symmetric_eigen();
+        let least = (1e-12 * eigen.eigenvalues.max()).max(f64::MIN_POSITIVE);
+        eigen.eigenvalues.apply(|value| *value = value.max(least).sqrt().recip());
+        recombine(own, &eigen.recompose())?;
     }
     Ok(scores)
 }

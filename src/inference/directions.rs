@@ -5,9 +5,9 @@ use nalgebra::DMatrix;
 
 use crate::design::terms::Design;
 use crate::error::Result;
-use crate::numeric::kernels::{apply, dots};
+use crate::numeric::kernels::dots;
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
-use crate::numeric::small::{add_combinations, products};
+use crate::numeric::small::{add_combinations, products, recombine};
 use crate::runtime::Runtime;
 use crate::solver::span::Span;
 
@@ -44,18 +44,10 @@ impl<'a> Orthogonalizer<'a> {
         }
         // An orthonormal term has products of `rows` with itself.
         let usable = |inverse: &DMatrix<f64>| inverse.amax() * (residual.rows as f64) < 1e10;
-        match overlap.try_inverse().filter(usable) {
-            Some(inverse) if columns.len() == 1 => apply(out.col(0), |value| value * inverse[0]),
-            Some(inverse) => {
-                let raw = Matrix::from_columns(out.rows, out.shared().columns())?;
-                out.reborrow().columns().for_each(|column| column.fill(0.0));
-                add_combinations(raw.all(), &inverse, out);
-            }
-            None => {
-                out.columns().for_each(|column| column.fill(0.0));
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        let Some(inverse) = overlap.try_inverse().filter(usable) else {
+            out.columns().for_each(|column| column.fill(0.0));
+            return Ok(false);
+        };
+        recombine(out, &inverse).map(|()| true)
     }
 }

@@ -87,18 +87,12 @@ fn attenuation(loss: Loss, strong: &Refit, lasso: &Refit) -> f64 {
 }
 
 /// Every term without a penalty. Firth's correction is left out when it would make no difference.
-fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refit> {
-    let terms: Vec<usize> = (0..problem.design.terms.len()).collect();
-    if problem.loss == Loss::Squared {
-        return problem.refit(terms, None, earlier);
+pub(crate) fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refit> {
+    let Problem { design, loss, response, .. } = problem;
+    match loss {
+        Loss::Squared => problem.refit((0..design.terms.len()).collect(), None, earlier),
+        Loss::Binary(_) => problem.fit_all(effective_rows(loss, response) >= 50 * (design.x.cols() + 1)),
     }
-    if effective_rows(problem.loss, problem.response) >= 50 * (problem.design.x.cols() + 1) {
-        let fit = Problem { firth: false, ..problem }.refit(terms.clone(), None, None)?;
-        if fit.converged {
-            return Ok(fit);
-        }
-    }
-    Problem { firth: true, ..problem }.refit(terms, None, None)
 }
 
 fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {

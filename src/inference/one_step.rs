@@ -63,6 +63,7 @@ impl Inference {
         problem.runtime.stage("directions")?;
         match is_full {
             true => inference.least_squares(problem, earlier)?,
+            false if recipe.targets.is_empty() => {}
             false => inference.nodewise(problem, recipe, earlier)?,
         }
         Ok(inference)

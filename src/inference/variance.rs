@@ -15,7 +15,7 @@ use crate::design::terms::{Design, fill};
 use crate::error::Result;
 use crate::numeric::distribution::f_tail;
 use crate::numeric::factor::{Triangle, gram, inverse_root, multiply_triangular};
-use crate::numeric::kernels::{apply_with, dot, sum_of};
+use crate::numeric::kernels::{apply_with, dot, sums_of};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
@@ -193,6 +193,11 @@ impl Noise {
 
     /// The variance of one correction and its degrees of freedom.
     pub fn single(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
+        if let Variance::Classical | Variance::Robust = self.kind {
+            let sums = |weight: f64, factor: f64| [(weight * factor).powi(2), weight * weight, weight.powi(4)];
+            let [variance, shares, squares] = sums_of(direction, &self.factors, sums);
+            return (variance.max(if self.floored { shares } else { 0.0 }), self.degrees_from(shares, squares));
+        }
         self.scores(direction, buffer);
         let variance = dot(buffer, buffer).max(if self.floored { dot(direction, direction) } else { 0.0 });
         buffer.clear();
@@ -215,16 +220,19 @@ impl Noise {
 
     /// The degrees of freedom of a variance in which the rows have these shares.
     fn degrees(&self, shares: &[f64]) -> f64 {
-        let effective = |shares: &[f64]| sum_of(shares, |share| share).powi(2) / dot(shares, shares);
-        match &self.kind {
-            _ if !self.satterthwaite => self.df,
-            Variance::Cluster(labels, count) => {
-                let mut totals = vec![0.0; *count];
-                labels.iter().zip(shares).for_each(|(&label, share)| totals[label] += share);
-                effective(&totals).min(self.df)
-            }
-            _ => (effective(shares) / (1.0 - self.pooled).powi(2)).min(self.df),
+        let (mut totals, mut shares) = (Vec::new(), shares);
+        if let Variance::Cluster(labels, count) = &self.kind {
+            totals.resize(*count, 0.0);
+            labels.iter().zip(shares).for_each(|(&label, share)| totals[label] += share);
+            shares = &totals;
         }
+        let [sum, squares] = sums_of(shares, shares, |share, _| [share, share * share]);
+        self.degrees_from(sum, squares)
+    }
+
+    /// The same, from the sum of the shares of independent units and the sum of their squares.
+    fn degrees_from(&self, sum: f64, squares: f64) -> f64 {
+        if self.satterthwaite { (sum * sum / squares / (1.0 - self.pooled).powi(2)).min(self.df) } else { self.df }
     }
 
     /// The joint spread of a few corrections. `None` if their directions are dependent.

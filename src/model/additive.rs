@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use super::response::Response;
 use super::study::Study;
-use crate::design::smooth::{Basis, terms_per_task};
 use crate::design::spline::Knots;
 use crate::design::terms::Design;
 use crate::error::{Error, Result};
 use crate::inference::basis_size::{Chooser, largest_size, starting_size};
 use crate::inference::recipe::effective_rows;
 use crate::options::Options;
-use crate::runtime::{Runtime, ranges};
+use crate::runtime::Runtime;
 
 /// The paper's cubic splines with six knots (S8).
 const PAPER_SIZE: usize = 10;
+/// The size of a linear term's basis: the constant and the line.
+const LINE: usize = 2;
 
 pub(super) struct Smoothing {
     /// The size of every basis, unless it is chosen from the data.
@@ -47,23 +48,17 @@ impl Smoothing {
         runtime.stage("spline bases")?;
         let (linear, recipe) = (&*study.linear, &study.recipe);
         let size = self.size.unwrap_or_else(|| starting_size(effective_rows(recipe.loss, &response.values)));
-        let basis = |term: usize| match self.linear_terms.binary_search(&term) {
-            Ok(_) => Ok(None),
-            Err(_) => Basis::new(linear.x.col(term), size, self.knots, runtime),
-        };
-        let parts = runtime.map(ranges(linear.terms.len(), terms_per_task(linear.rows())), |terms| {
-            terms.map(basis).collect::<Result<Vec<_>>>()
-        })?;
-        let mut bases: Vec<Option<Basis>> = parts.into_iter().flatten().collect();
-        let (mut design, mut tried) = (linear.expand(&bases, runtime)?, vec![1; bases.len()]);
+        let mut sizes = vec![size; linear.terms.len()];
+        self.linear_terms.iter().for_each(|&term| sizes[term] = LINE);
+        let (mut design, mut tried) = (linear.expand(&sizes, self.knots, runtime)?, vec![1; sizes.len()]);
         if self.size.is_none() {
             let problem = recipe.problem(&design, &response.values, response.scale.spread, runtime);
             super::fitted::check_rows(&problem, recipe)?;
-            tried = Chooser { problem, recipe, linear, knots: self.knots }.enlarge(&mut bases)?;
+            tried = Chooser { problem, recipe, linear, knots: self.knots }.enlarge(&mut sizes)?;
         }
         if tried.iter().any(|&sizes| sizes > 1) {
             drop(design);
-            design = linear.expand(&bases, runtime)?;
+            design = linear.expand(&sizes, self.knots, runtime)?;
         }
         Ok((Arc::new(design), tried))
     }

@@ -2,6 +2,7 @@
 
 use super::fitted::Fitted;
 use super::rows::{Row, tabulate};
+use crate::design::smooth::LARGEST;
 use crate::design::terms::columns_per_task;
 use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
@@ -116,7 +117,7 @@ impl Fitted {
         let terms = self.design.terms.iter().map(|term| (term, &initial.coefficients[term.columns.clone()]));
         let used: Vec<_> = terms.filter(|(_, coefficients)| coefficients.iter().any(|&value| value != 0.0)).collect();
         let predictors = self.map_rows("x", x, ("prediction", runtime), |row| {
-            let (mut sum, mut values) = (initial.fit.coefficients[0], [0.0; 64]);
+            let (mut sum, mut values) = (initial.fit.coefficients[0], [0.0; LARGEST]);
             for (term, coefficients) in &used {
                 term.evaluate(row[term.source], &mut values[..coefficients.len()]);
                 sum += values.iter().zip(*coefficients).map(|(value, coefficient)| value * coefficient).sum::<f64>();

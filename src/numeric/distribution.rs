@@ -51,7 +51,7 @@ pub(crate) fn t_two_sided(t: f64, df: f64) -> f64 {
 
 /// The `t` with `P(|T| > t) = tails`.
 pub(crate) fn t_critical(tails: f64, df: f64) -> f64 {
-    // The Cornish-Fisher expansion (Abramowitz and Stegun, 26.7.5), then Newton's method on log t.
+    // The Cornish-Fisher expansion in powers of 1 / df, then Newton's method on log t.
     let z = normal_quantile(tails / 2.0);
     let s = z * z;
     let terms = [
@@ -59,9 +59,11 @@ pub(crate) fn t_critical(tails: f64, df: f64) -> f64 {
         ((5.0 * s + 16.0) * s + 3.0) / 96.0,
         (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0,
         ((((79.0 * s + 776.0) * s + 1482.0) * s - 1920.0) * s - 945.0) / 92160.0,
+        (((((27.0 * s + 339.0) * s + 930.0) * s - 1782.0) * s - 765.0) * s + 17955.0) / 368640.0,
     ];
     let mut t = z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / df));
-    if df > 500.0 * (1.0 + s) || !(t > 0.0 && t.is_finite()) {
+    // From here on the expansion is good to nine digits.
+    if df > 6.0 * (2.0 + s).max(5.0) || !(t > 0.0 && t.is_finite()) {
         return t;
     }
     let log_constant = libm::lgamma((df + 1.0) / 2.0) - libm::lgamma(df / 2.0) - (df * std::f64::consts::PI).ln() / 2.0;
@@ -121,6 +123,7 @@ mod tests {
             ("-qt(0.025, 1)", t_critical(0.05, 1.0), 12.70620473617471),
             ("-qt(0.025, 2.3)", t_critical(0.05, 2.3), 3.807163208232132),
             ("-qt(1e-9, 4)", t_critical(2e-9, 4.0), 234.027610406119),
+            ("-qt(0.025, 36)", t_critical(0.05, 36.0), 2.028094000980451),
             ("-qt(0.005, 500)", t_critical(0.01, 500.0), 2.585697835141942),
             ("pf(3, 4, 20.5, lower = FALSE)", f_tail(3.0, 4.0, 20.5), 4.25127949621561e-2),
             ("pf(900, 12, 400, lower = FALSE)", f_tail(900.0, 12.0, 400.0), 8.872967195741189e-281),

@@ -1,7 +1,7 @@
 //! Gram matrices and orthonormal bases, built from matrix products.
 
-use super::kernels::{apply, combine, dot, dots, gemm};
-use super::matrix::{Block, Matrix, product};
+use super::kernels::{CROSS_WIDTH, add_scaled, apply, combine, cross, dots, gemm};
+use super::matrix::{Block, BlockMut, Matrix, product};
 use crate::error::Result;
 use crate::runtime::{Runtime, ranges};
 
@@ -13,30 +13,52 @@ const PANEL: usize = 64;
 const BAND: usize = 512;
 /// Up to this many columns, vector kernels beat a matrix product, which must pack its operands.
 const NARROW: usize = 24;
+/// This many doubles stay in the second-level cache.
+const CACHED: usize = 7 << 14;
 
 /// The product of a matrix's transpose with the matrix.
 pub(crate) fn gram(x: Block, runtime: &Runtime) -> Result<Matrix> {
+    let mut total = Matrix::zeros(x.cols, x.cols)?;
+    if x.has_contiguous_columns() && x.rows * x.cols <= CACHED {
+        cross_upper(x, total.all_mut());
+    } else {
+        add_upper_products(x, &mut total, runtime)?;
+    }
+    for (row, column) in (0..x.cols).flat_map(|column| (0..column).map(move |row| (row, column))) {
+        total[(column, row)] = total[(row, column)];
+    }
+    Ok(total)
+}
+
+/// Writes the upper triangle of `x'x`, and a little below it.
+fn cross_upper(x: Block, mut out: BlockMut) {
+    for tile in ranges(x.cols, CROSS_WIDTH) {
+        cross(|k| x.col(k), |k| x.col(tile.start + k), out.reborrow().cols(tile.clone()).rows(0..tile.end));
+    }
+}
+
+/// Adds the upper triangle of `x'x` to `total`, in bands of rows and on all threads.
+fn add_upper_products(x: Block, total: &mut Matrix, runtime: &Runtime) -> Result<()> {
     // Tall matrices are summed in parts, which together take less room than x.
     let parts = (x.rows / (4 * x.cols).max(8 * BAND)).clamp(1, 16);
-    let mut sums = (0..parts).map(|_| Matrix::zeros(x.cols, x.cols)).collect::<Result<Vec<_>>>()?;
+    let mut others = (1..parts).map(|_| Matrix::zeros(x.cols, x.cols)).collect::<Result<Vec<_>>>()?;
     let span = if parts > 1 { x.cols.max(1) } else { 4 * PANEL };
     let mut tasks = Vec::new();
-    for (sum, rows) in sums.iter_mut().zip(ranges(x.rows, x.rows.div_ceil(parts).max(1))) {
+    for (sum, rows) in [&mut *total].into_iter().chain(&mut others).zip(ranges(x.rows, x.rows.div_ceil(parts).max(1))) {
         let blocks = sum.all_mut().chunks(ranges(x.cols, span).map(|columns| columns.len()));
         tasks.extend(
             blocks.into_iter().zip(ranges(x.cols, span)).map(|(block, columns)| (block, columns, rows.clone())),
         );
     }
+    let is_narrow = x.has_contiguous_columns() && x.cols <= span && BAND * x.cols <= CACHED;
     runtime.for_each(tasks.into_iter().rev(), |(mut out, columns, rows)| {
+        let mut own = if is_narrow { Matrix::zeros(x.cols, x.cols)? } else { Matrix::default() };
         for band in ranges(rows.len(), BAND) {
             let x = x.rows(rows.clone()).rows(band);
             runtime.poll()?;
-            if x.cols <= NARROW && x.has_contiguous_columns() {
-                for (last, out) in out.reborrow().columns().enumerate() {
-                    let mut products = [0.0; NARROW];
-                    dots(x, |k| k, x.col(last), &mut products[..=last]);
-                    out.iter_mut().zip(products).for_each(|(out, product)| *out += product);
-                }
+            if is_narrow {
+                cross_upper(x, own.all_mut());
+                out.reborrow().columns().zip(own.columns()).for_each(|(sum, own)| add_scaled(sum, 1.0, own));
                 continue;
             }
             for panel in ranges(columns.len(), PANEL) {
@@ -46,14 +68,10 @@ pub(crate) fn gram(x: Block, runtime: &Runtime) -> Result<Matrix> {
         }
         Ok(())
     })?;
-    let mut total = sums.swap_remove(0);
-    for column in 0..x.cols {
-        for row in 0..=column {
-            total[(row, column)] += sums.iter().map(|sum| sum[(row, column)]).sum::<f64>();
-            total[(column, row)] = total[(row, column)];
-        }
+    for other in &others {
+        total.all_mut().columns().zip(other.columns()).for_each(|(sum, other)| add_scaled(sum, 1.0, other));
     }
-    Ok(total)
+    Ok(())
 }
 
 /// An upper triangular `T` with `T' G T = I`, so that `T T'` inverts `G`.
@@ -63,31 +81,38 @@ pub(crate) fn gram(x: Block, runtime: &Runtime) -> Result<Matrix> {
 pub(crate) fn inverse_root(gram: &Matrix, runtime: &Runtime) -> Result<Matrix> {
     let mut root = Matrix::zeros(gram.cols(), gram.cols())?;
     for panel in ranges(gram.cols(), PANEL) {
-        runtime.poll()?;
         let (done, width) = (0..panel.start, panel.len());
+        let (own, square) = (gram.all().rows(panel.clone()).cols(panel.clone()), |k| gram[(k, k)]);
+        if done.is_empty() {
+            panel_root(own, square, root.all_mut().cols(panel.clone()).rows(panel));
+            continue;
+        }
+        runtime.poll()?;
         let earlier = root.all().rows(done.clone()).cols(done.clone());
         let overlap = product(earlier.t(), gram.all().rows(done.clone()).cols(panel.clone()))?;
         let regression = product(earlier, overlap.all())?;
-        let mut rest = Matrix::from_columns(width, gram.all().rows(panel.clone()).cols(panel.clone()).columns())?;
+        let mut rest = Matrix::from_columns(width, own.columns())?;
         gemm(-1.0, overlap.all().t(), overlap.all(), 1.0, rest.all_mut());
-
-        let (mut own, mut along) = (Matrix::zeros(width, width)?, vec![0.0; width]);
-        for k in 0..width {
-            let (before, mut after) = own.all_mut().split(k);
-            dots(before.shared(), |i| i, rest.col(k), &mut along[..k]);
-            let left = rest[(k, k)] - dot(&along[..k], &along[..k]);
-            if left > DEPENDENT * gram[(panel.start + k, panel.start + k)].abs() {
-                let scale = left.sqrt().recip();
-                combine(before.shared(), k, |i| (-scale * along[i], i), after.col(0));
-                after.col(0)[k] = scale;
-            }
-        }
-        gemm(-1.0, regression.all(), own.all(), 0.0, root.all_mut().cols(panel.clone()).rows(done));
-        for (to, from) in root.all_mut().cols(panel.clone()).rows(panel).columns().zip(own.columns()) {
-            to.copy_from_slice(from);
-        }
+        panel_root(rest.all(), |k| square(panel.start + k), root.all_mut().cols(panel.clone()).rows(panel.clone()));
+        let own = Matrix::from_columns(width, root.all().cols(panel.clone()).rows(panel.clone()).columns())?;
+        gemm(-1.0, regression.all(), own.all(), 0.0, root.all_mut().cols(panel).rows(done));
     }
     Ok(root)
+}
+
+/// [`inverse_root`] of one panel, into zeros. `square` gives each column's square before any was taken out of it.
+fn panel_root(gram: Block, square: impl Fn(usize) -> f64, mut root: BlockMut) {
+    let mut along = [0.0; PANEL];
+    for k in 0..gram.cols {
+        let (before, mut after) = root.reborrow().split(k);
+        dots(before.shared(), |i| i, gram.col(k), &mut along[..k]);
+        let left = gram.col(k)[k] - along[..k].iter().map(|along| along * along).sum::<f64>();
+        if left > DEPENDENT * square(k).abs() {
+            let scale = left.sqrt().recip();
+            combine(before.shared(), k, |i| (-scale * along[i], i), after.col(0));
+            after.col(0)[k] = scale;
+        }
+    }
 }
 
 /// Which triangle of a square matrix holds its entries.

@@ -238,35 +238,77 @@ pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
 #[inline]
 pub(crate) fn dots<T: Real>(matrix: Block<T>, column: impl Fn(usize) -> usize, vector: &[T], out: &mut [T]) {
     assert_eq!(matrix.rows, vector.len());
-    launch(Arch::new(), Dots { matrix, column, vector, out });
+    launch(Arch::new(), Dots { column: |k| matrix.col(column(k)), vectors: [vector], out: [out] });
 }
 
-struct Dots<'a, T, F> {
-    matrix: Block<'a, T>,
+/// The most vectors that [`cross`] multiplies in one reading of the others.
+pub(crate) const CROSS_WIDTH: usize = 6;
+
+/// `out[(i, j)]` is the inner product of `left(i)` with `right(j)`. Unlike [`gemm`], it packs nothing.
+#[inline]
+pub(crate) fn cross<'a>(left: impl Fn(usize) -> &'a [f64], right: impl Fn(usize) -> &'a [f64], mut out: BlockMut) {
+    match out.cols {
+        1 => launch(Arch::new(), Dots { column: left, vectors: [right(0)], out: [out.col(0)] }),
+        _ => cross_in_tiles(Arch::new(), &left, &right, out),
+    }
+}
+
+type Columns<'f, 'a> = &'f dyn Fn(usize) -> &'a [f64];
+
+fn cross_in_tiles<'a>(arch: Arch, left: Columns<'_, 'a>, right: Columns<'_, 'a>, out: BlockMut) {
+    fn tile<'a, const M: usize>(arch: Arch, column: Columns<'_, 'a>, right: Columns<'_, 'a>, out: BlockMut) {
+        let mut columns = out.columns();
+        let out = std::array::from_fn(|_| columns.next().unwrap_or_default());
+        launch(arch, Dots::<_, _, M> { column, vectors: std::array::from_fn(right), out });
+    }
+    let (mut rest, mut first) = (out, 0);
+    while rest.cols > 0 && rest.rows > 0 {
+        let width = rest.cols.div_ceil(rest.cols.div_ceil(CROSS_WIDTH));
+        let (out, after) = rest.split(width);
+        let tiles = [tile::<1>, tile::<2>, tile::<3>, tile::<4>, tile::<5>, tile::<CROSS_WIDTH>];
+        tiles[width - 1](arch, left, &|k| right(first + k), out);
+        (rest, first) = (after, first + width);
+    }
+}
+
+/// The products of `M` vectors with columns. Each has one running sum, so no product depends on its neighbours.
+struct Dots<'a, T, F, const M: usize> {
     column: F,
-    vector: &'a [T],
-    out: &'a mut [T],
+    vectors: [&'a [T]; M],
+    out: [&'a mut [T]; M],
 }
 
-impl<T: Real, F: Fn(usize) -> usize> Dots<'_, T, F> {
-    /// Fills `N` entries of `out` at a time from `start`, and returns where it stopped.
+impl<'c, T: Real, F: Fn(usize) -> &'c [T], const M: usize> Dots<'_, T, F, M> {
+    /// Fills `N` entries of each `out` at a time from `start`, and returns where it stopped.
     #[inline(always)]
     fn fill<S: Simd, const SHORT: bool, const N: usize>(&mut self, tail: Tail<S, SHORT>, mut start: usize) -> usize {
-        let (simd, vector, last) = (tail.0, T::split::<S>(self.vector).0, tail.load_once(self.vector));
-        while start + N <= self.out.len() {
-            let (mut columns, mut sums) = ([vector; N], [T::splat(simd, T::default()); N]);
+        let (simd, length, zero) = (tail.0, self.length(), T::splat(tail.0, T::default()));
+        let (mut vectors, mut last) = ([&[][..]; M], [zero; M]);
+        for m in 0..M {
+            let vector = &self.vectors[m][..length];
+            (vectors[m], last[m]) = (T::split::<S>(vector).0, tail.load_once(vector));
+        }
+        // The sums, and one register for each column and vector, must all stay in registers.
+        while start + N <= self.out[0].len() && (M == 1 || N == 1 || N * (M + 1) < S::REGISTER_COUNT) {
+            let (mut columns, mut sums) = ([vectors[0]; N], [[zero; M]; N]);
             for k in 0..N {
-                let column = &self.matrix.col((self.column)(start + k))[..self.vector.len()];
+                let column = &(self.column)(start + k)[..length];
                 columns[k] = T::split::<S>(column).0;
-                sums[k] = T::fused(simd, tail.load(column), last, sums[k]);
-            }
-            for (i, &lanes) in vector.iter().enumerate() {
-                for k in 0..N {
-                    sums[k] = T::fused(simd, columns[k][i], lanes, sums[k]);
+                for m in 0..M {
+                    sums[k][m] = T::fused(simd, tail.load(column), last[m], zero);
                 }
             }
-            for (out, sum) in self.out[start..start + N].iter_mut().zip(sums) {
-                *out = T::total(simd, sum);
+            for i in 0..vectors[0].len() {
+                for m in 0..M {
+                    for k in 0..N {
+                        sums[k][m] = T::fused(simd, columns[k][i], vectors[m][i], sums[k][m]);
+                    }
+                }
+            }
+            for m in 0..M {
+                for (out, sums) in self.out[m][start..start + N].iter_mut().zip(sums) {
+                    *out = T::total(simd, sums[m]);
+                }
             }
             start += N;
         }
@@ -274,14 +316,14 @@ impl<T: Real, F: Fn(usize) -> usize> Dots<'_, T, F> {
     }
 }
 
-impl<T: Real, F: Fn(usize) -> usize> Kernel<T> for Dots<'_, T, F> {
+impl<'c, T: Real, F: Fn(usize) -> &'c [T], const M: usize> Kernel<T> for Dots<'_, T, F, M> {
     fn length(&self) -> usize {
-        self.vector.len()
+        self.vectors[0].len()
     }
 
     #[inline(always)]
     fn run<S: Simd, const SHORT: bool>(mut self, tail: Tail<S, SHORT>) {
-        let done = self.fill::<S, SHORT, 8>(tail, 0);
+        let done = if M == 1 { self.fill::<S, SHORT, 8>(tail, 0) } else { 0 };
         let done = self.fill::<S, SHORT, 4>(tail, done);
         let done = self.fill::<S, SHORT, 2>(tail, done);
         self.fill::<S, SHORT, 1>(tail, done);
@@ -343,6 +385,7 @@ impl<T: Real, F: Fn(usize) -> (T, usize)> Kernel<T> for Combine<'_, T, F> {
         let mut last = tail.load(self.out);
         let done = self.add::<S, SHORT, 8>(tail, &mut last, 0);
         let done = self.add::<S, SHORT, 4>(tail, &mut last, done);
+        let done = self.add::<S, SHORT, 2>(tail, &mut last, done);
         self.add::<S, SHORT, 1>(tail, &mut last, done);
         tail.store(self.out, last);
     }
@@ -380,32 +423,54 @@ pub(crate) fn add_outer(out: BlockMut, vector: &[f64], weights: &[f64]) {
     launch(Arch::new(), Outer(out, vector, weights));
 }
 
-/// Merges `map` of every value into sixteen running results, so that the loop vectorizes, then merges those.
+/// Merges `map` of every value and its partner into sixteen running results, so that the loop vectorizes, then
+/// merges those. One pass makes `K` such results.
 #[inline(always)]
-pub(crate) fn fold(values: &[f64], start: f64, map: impl Fn(f64) -> f64, merge: impl Fn(f64, f64) -> f64) -> f64 {
-    let (body, tail) = values.as_chunks::<16>();
+pub(crate) fn fold<const K: usize>(
+    (values, partners): (&[f64], &[f64]),
+    start: f64,
+    map: impl Fn(f64, f64) -> [f64; K],
+    merge: impl Fn(f64, f64) -> f64,
+) -> [f64; K] {
+    assert_eq!(values.len(), partners.len());
+    let ((body, tail), (partners, tail_partners)) = (values.as_chunks::<16>(), partners.as_chunks::<16>());
     // The last merges stay outside, since seeing them makes the compiler shuffle lanes in the loop.
     let running = vectorized(
         #[inline(always)]
         || {
-            let mut running = [start; 16];
-            for chunk in body {
+            let mut running = [[start; 16]; K];
+            for (chunk, partners) in body.iter().zip(partners) {
                 for k in 0..16 {
-                    running[k] = merge(running[k], map(chunk[k]));
+                    for (running, mapped) in running.iter_mut().zip(map(chunk[k], partners[k])) {
+                        running[k] = merge(running[k], mapped);
+                    }
                 }
             }
             std::hint::black_box(running)
         },
     );
-    let halves: [f64; 8] = std::array::from_fn(|k| merge(running[k], running[k + 8]));
-    let quarters: [f64; 4] = std::array::from_fn(|k| merge(halves[k], halves[k + 4]));
-    quarters.into_iter().chain(tail.iter().map(|&value| map(value))).fold(start, merge)
+    std::array::from_fn(|result| {
+        let halves: [f64; 8] = std::array::from_fn(|k| merge(running[result][k], running[result][k + 8]));
+        let quarters: [f64; 4] = std::array::from_fn(|k| merge(halves[k], halves[k + 4]));
+        let rest = tail.iter().zip(tail_partners).map(|(&value, &partner)| map(value, partner)[result]);
+        quarters.into_iter().chain(rest).fold(start, &merge)
+    })
+}
+
+/// The sums of `map` over the values and their partners.
+#[inline(always)]
+pub(crate) fn sums_of<const K: usize>(
+    values: &[f64],
+    partners: &[f64],
+    map: impl Fn(f64, f64) -> [f64; K],
+) -> [f64; K] {
+    fold((values, partners), 0.0, map, |a, b| a + b)
 }
 
 /// The sum of `map` over a vector.
 #[inline(always)]
 pub(crate) fn sum_of(values: &[f64], map: impl Fn(f64) -> f64) -> f64 {
-    fold(values, 0.0, map, |a, b| a + b)
+    sums_of(values, values, |value, _| [map(value)])[0]
 }
 
 /// Replaces each value by `map` of it.
@@ -438,7 +503,13 @@ mod tests {
             let data: Vec<f64> = (0..rows * 16).map(|i| (i as f64 * 0.7).sin()).collect();
             let matrix = Block::new(&data, rows, 16, rows);
             let (vector, mut products, mut sum) = (matrix.col(15), [0.0; 15], vec![1.0; rows]);
-            launch(arch, Dots { matrix, column: |k| k, vector, out: &mut products });
+            launch(arch, Dots { column: |k| matrix.col(k), vectors: [vector], out: [&mut products] });
+            for width in 1..=15 {
+                let mut all = vec![0.0; 15 * width];
+                let out = BlockMut::new(&mut all, 15, width, 15);
+                cross_in_tiles(arch, &|k| matrix.col(k), &|k| matrix.col(16 - width + k), out);
+                assert_eq!(all[15 * (width - 1)..], products);
+            }
             launch(arch, Combine { matrix, count: 15, term: |k| (k as f64, k), out: &mut sum });
             for (k, found) in products.into_iter().enumerate() {
                 let plain: f64 = matrix.col(k).iter().zip(vector).map(|(a, b)| a * b).sum();

@@ -2,16 +2,15 @@
 
 use nalgebra::DMatrix;
 
-use super::kernels::{combine, dots};
+use super::kernels::{apply, combine, cross};
 use super::matrix::{Block, BlockMut, Matrix};
 use crate::error::Result;
 
 /// `left' right`.
 pub(crate) fn products(left: Block, right: Block) -> DMatrix<f64> {
     let mut products = DMatrix::zeros(left.cols, right.cols);
-    for (mut out, column) in products.column_iter_mut().zip(right.columns()) {
-        dots(left, |k| k, column, out.as_mut_slice());
-    }
+    let out = BlockMut::new(products.as_mut_slice(), left.cols, right.cols, left.cols);
+    cross(|k| left.col(k), |k| right.col(k), out);
     products
 }
 
@@ -22,9 +21,14 @@ pub(crate) fn add_combinations(columns: Block, weights: &DMatrix<f64>, out: Bloc
     }
 }
 
-/// `columns * weights`.
-pub(crate) fn combinations(columns: Block, weights: &DMatrix<f64>) -> Result<Matrix> {
-    let mut out = Matrix::zeros(columns.rows, weights.ncols())?;
-    add_combinations(columns, weights, out.all_mut());
-    Ok(out)
+/// Replaces `columns` by `columns * weights`, for square `weights`.
+pub(crate) fn recombine(mut columns: BlockMut, weights: &DMatrix<f64>) -> Result<()> {
+    if columns.cols == 1 {
+        apply(columns.col(0), |value| value * weights[0]);
+        return Ok(());
+    }
+    let before = Matrix::from_columns(columns.rows, columns.shared().columns())?;
+    columns.reborrow().columns().for_each(|column| column.fill(0.0));
+    add_combinations(before.all(), weights, columns);
+    Ok(())
 }

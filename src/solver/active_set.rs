@@ -47,6 +47,17 @@ impl ActiveSet {
         1.0 - dot(&self.rotated_target, &self.rotated_target) / self.target_square
     }
 
+    /// Replaces `T`. If the columns have become dependent, they all leave.
+    pub fn reweigh(&mut self, root: Matrix) {
+        if (0..root.cols()).any(|k| root[(k, k)] == 0.0) {
+            self.departed.append(&mut self.columns);
+            *self = Self { departed: std::mem::take(&mut self.departed), threshold: self.threshold, ..Self::default() };
+        } else {
+            dots(root.all(), |k| k, &self.signs, &mut self.rotated_signs);
+            self.root = root;
+        }
+    }
+
     /// Replaces the target, given its products with the active columns and with itself. `settle` must follow.
     pub fn retarget(&mut self, with_active: &[f64], with_self: f64) {
         dots(corner(&self.root, with_active.len()), |k| k, with_active, &mut self.rotated_target);

@@ -64,13 +64,25 @@ impl BlockDescent {
         }
         self.scores.extend(scores);
         self.coefficients.resize(places.end, 0.0);
-        let absolute_sum = |column: &[f64]| column[places.clone()].iter().map(|value| value.abs()).sum::<f64>();
-        let curvature = products.columns().map(absolute_sum).fold(0.0, f64::max);
+        let curvature = self.curvature(&places);
         self.terms.push(term);
         self.columns.extend(columns);
         self.groups.push(Group { places, factor, curvature });
         self.update(self.groups.len() - 1);
         Ok(true)
+    }
+
+    fn curvature(&self, places: &Range<usize>) -> f64 {
+        let own = self.gram.all().rows(places.clone()).cols(places.clone());
+        own.columns().map(|column| column.iter().map(|value| value.abs()).sum()).fold(0.0, f64::max)
+    }
+
+    /// Replaces the Gram matrix of the working columns.
+    pub fn reweigh(&mut self, gram: Matrix) {
+        self.gram = gram;
+        for group in 0..self.groups.len() {
+            self.groups[group].curvature = self.curvature(&self.groups[group].places);
+        }
     }
 
     /// Replaces the target, given its products with the working columns and with itself. `settle` must follow.

@@ -5,15 +5,18 @@ use super::block_descent::BlockDescent;
 use super::scan::Scored;
 use super::space::{Penalty, Space};
 use crate::error::Result;
-use crate::numeric::kernels::{dot, dots};
-use crate::numeric::matrix::Block;
+use crate::numeric::factor::{gram, inverse_root};
+use crate::numeric::kernels::{CROSS_WIDTH, apply, cross, dot, dots};
+use crate::numeric::matrix::{Block, BlockMut, Matrix};
 
 /// Buffers that fits on one thread share.
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub dual: Vec<f64>,
+    pub duals: Vec<f64>,
     pub scores: Vec<f32>,
+    columns: Vec<usize>,
     products: Vec<f64>,
+    with_active: Vec<f64>,
 }
 
 pub(crate) enum Engine {
@@ -73,40 +76,63 @@ impl Engine {
         matches!(self, Self::Columns(set) if set.unexplained() < 1e-12)
     }
 
-    /// Takes in a group, with this factor on its penalty, if it violates the optimality conditions.
+    /// How many groups to offer at once. Once the columns held no longer stay in cache, several share one reading.
+    pub(super) fn batch(&self, space: &Space) -> usize {
+        if space.is_scalar() && self.groups().len() * space.design.rows() > 1 << 13 { CROSS_WIDTH } else { 1 }
+    }
+
+    /// Takes in groups, each with the factor on its penalty, until one does not violate the optimality conditions.
+    /// Returns how many entered.
     pub(super) fn offer(
         &mut self,
         space: &Space,
-        (group, factor): (usize, f64),
+        groups: &[(usize, f64)],
         target: &[f64],
         penalty: Penalty,
         scratch: &mut Scratch,
-    ) -> Result<bool> {
-        let (x, own, held) = (space.design.x.all(), space.columns(group), self.coefficients().0);
-        let (Scratch { dual, products, .. }, height) = (scratch, held.len() + own.len() + 1);
-        products.resize(height * own.len(), 0.0);
-        for (out, column) in products.chunks_mut(height).zip(own.clone()) {
-            let vector = space.dual(x.col(column), dual);
-            dots(
-                x,
-                |k| held.get(k).map_or_else(|| own.start + k - held.len(), |&column| column),
-                vector,
-                &mut out[..height - 1],
-            );
-            out[height - 1] = dot(vector, target);
+    ) -> Result<usize> {
+        let (Scratch { duals, columns, products, with_active, .. }, x) = (scratch, &space.design.x);
+        let (held, rows) = (self.coefficients().0.len(), x.rows());
+        self.coefficients().0.clone_into(columns);
+        groups.iter().for_each(|&(group, _)| columns.extend(space.columns(group)));
+        duals.clear();
+        for &column in columns[held..].iter().filter(|_| !space.span.is_plain()) {
+            space.push_dual(x.col(column), duals);
         }
-        let scale = space.count.recip();
+        // Each new column's products with those held, the new ones and the target.
+        let (height, width, scale) = (columns.len() + 1, columns.len() - held, space.count.recip());
+        products.resize(height * width, 0.0);
+        cross(
+            |k| columns.get(k).map_or(target, |&column| x.col(column)),
+            |k| if duals.is_empty() { x.col(columns[held + k]) } else { &duals[k * rows..][..rows] },
+            BlockMut::new(products, height, width, height),
+        );
         products.iter_mut().for_each(|product| *product *= scale);
-        match self {
-            Self::Columns(set) => {
-                let (with_self, with_target) = (products[height - 2], products[height - 1]);
-                products.truncate(height - 2);
-                set.offer(Entrant { column: group, factor, with_active: products, with_self, with_target }, penalty)
+        let set = match (self, groups) {
+            (Self::Blocks(blocks), &[(group, factor), ..]) => {
+                let products = Block::new(products, height, width, height);
+                return blocks.offer(group, space.columns(group), factor, products).map(usize::from);
             }
-            Self::Blocks(blocks) => {
-                blocks.offer(group, own.clone(), factor, Block::new(products, height, own.len(), height))
+            (Self::Columns(set), _) => set,
+            _ => return Ok(0),
+        };
+        for (entered, (&(column, factor), products)) in groups.iter().zip(products.chunks(height)).enumerate() {
+            // Columns that left for an earlier entrant have given their places to others.
+            let place = |(k, column): (usize, &usize)| match columns[k] == *column {
+                true => k,
+                false => columns.iter().rposition(|known| known == column).unwrap_or(k),
+            };
+            with_active.clear();
+            match entered {
+                0 => with_active.extend_from_slice(&products[..held]),
+                _ => with_active.extend(set.columns.iter().enumerate().map(|active| products[place(active)])),
+            }
+            let (with_self, with_target) = (products[held + entered], products[height - 1]);
+            if !set.offer(Entrant { column, factor, with_active, with_self, with_target }, penalty)? {
+                return Ok(entered);
             }
         }
+        Ok(groups.len())
     }
 
     /// Solves on the groups held, and adds those that have left to `departed`. False if it gave up.
@@ -127,12 +153,30 @@ impl Engine {
         }
     }
 
+    /// Moves to a new space, keeping the coefficients as a start. `retarget` must follow.
+    pub(super) fn reweigh(&mut self, space: &Space) -> Result<()> {
+        let (x, scale) = (&space.design.x, space.count.sqrt().recip());
+        let mut held = Matrix::from_columns(x.rows(), self.coefficients().0.iter().map(|&column| x.col(column)))?;
+        for column in held.all_mut().columns() {
+            space.span.whiten(column);
+            apply(column, |value| value * scale);
+        }
+        let products = gram(held.all(), space.runtime)?;
+        match self {
+            Self::Columns(set) => set.reweigh(inverse_root(&products, space.runtime)?),
+            Self::Blocks(blocks) => blocks.reweigh(products),
+        }
+        Ok(())
+    }
+
+    /// Replaces the target. `settle` must follow.
     pub(super) fn retarget(&mut self, space: &Space, target: &[f64]) {
-        let (columns, mut buffer) = (self.coefficients().0, Vec::new());
-        let (vector, mut products) = (space.dual(target, &mut buffer), vec![0.0; columns.len()]);
-        dots(space.design.x.all(), |k| columns[k], vector, &mut products);
+        let (columns, mut vector) = (self.coefficients().0, Vec::new());
+        let mut products = vec![0.0; columns.len()];
+        space.push_dual(target, &mut vector);
+        dots(space.design.x.all(), |k| columns[k], &vector, &mut products);
         products.iter_mut().for_each(|product| *product /= space.count);
-        let square = dot(vector, target) / space.count;
+        let square = dot(&vector, target) / space.count;
         match self {
             Self::Columns(set) => set.retarget(&products, square),
             Self::Blocks(blocks) => blocks.retarget(&products, square),

@@ -9,7 +9,7 @@ use super::engine::{Engine, Scratch};
 use super::scan::{Scored, Shortlist, scan};
 use super::space::{Penalty, Space};
 use crate::error::Result;
-use crate::numeric::kernels::{apply_with, dot, dots};
+use crate::numeric::kernels::{CROSS_WIDTH, apply_with, dot, dots};
 use crate::numeric::matrix::Matrix;
 
 /// Groups whose score is this share of the threshold may pass it once others enter, so they are shortlisted.
@@ -69,14 +69,7 @@ impl Lasso {
         Self { only: Some(only), candidates, ..self }
     }
 
-    /// Starts again with a new target in a new space, trying this fit's groups first.
-    pub fn restart(&mut self, space: &Space, target: &[f64]) {
-        self.candidates.extend(self.engine.groups().iter().map(|&group| Scored::unscored(group)));
-        let (only, candidates) = (self.only.take(), std::mem::take(&mut self.candidates));
-        *self = Self { only, candidates, ..Self::new(space, target, std::mem::take(&mut self.barred), self.penalty) };
-    }
-
-    /// Replaces the target and keeps the factorization, so the space must be the one that it was made in.
+    /// Replaces the target. The space must be the one that the engine was made in, or last moved to.
     pub fn retarget(&mut self, space: &Space, target: &[f64]) {
         self.target.copy_from_slice(target);
         self.engine.retarget(space, target);
@@ -158,7 +151,7 @@ impl Lasso {
     fn settle(&mut self, space: &Space, tolerance: f64, scratch: &mut Scratch) -> Result<()> {
         self.converged &= self.engine.settle(space, self.penalty, tolerance, &mut self.candidates)?;
         if self.admitted > 0 {
-            self.refresh(space, &mut scratch.dual);
+            self.refresh(space, &mut scratch.duals);
         }
         Ok(())
     }
@@ -173,15 +166,23 @@ impl Lasso {
                 // Scores go stale as groups enter, so the first refusal calls for fresh ones.
                 let (before, burst) = (self.admitted, self.engine.groups().len().max(4));
                 while suspects > 0 && self.admitted < before + burst {
-                    suspects -= 1;
-                    let group = self.candidates[suspects].group as usize;
-                    let factor = self.factor(space, group);
-                    if !self.engine.offer(space, (group, factor), &self.target, self.penalty, scratch)? {
+                    let count = self.engine.batch(space).min(suspects).min(before + burst - self.admitted);
+                    let mut groups = [(0, 0.0); CROSS_WIDTH];
+                    for (slot, entry) in groups.iter_mut().zip(self.candidates[suspects - count..suspects].iter().rev())
+                    {
+                        *slot = (entry.group as usize, self.factor(space, entry.group as usize));
+                    }
+                    let entered = self.engine.offer(space, &groups[..count], &self.target, self.penalty, scratch)?;
+                    for _ in 0..entered {
+                        suspects -= 1;
+                        self.candidates.swap_remove(suspects);
+                    }
+                    self.admitted += entered;
+                    self.poll(space)?;
+                    if entered < count {
+                        suspects -= 1;
                         break;
                     }
-                    self.candidates.swap_remove(suspects);
-                    self.admitted += 1;
-                    self.poll(space)?;
                 }
                 if self.admitted > before {
                     self.settle(space, 30.0 * ROUGH, scratch)?;
@@ -233,10 +234,17 @@ fn shortlist(space: &Space, fits: &mut [&mut Lasso], near: f32) -> Result<()> {
     Ok(())
 }
 
-/// Solves a fit at its current penalty on its shortlist alone, without a scan.
-pub(crate) fn solve_shortlisted(space: &Space, fit: &mut Lasso) -> Result<()> {
+/// Solves a fit at its current penalty on its shortlist, and if it `scans`, on one new shortlist as well.
+/// True if that scan showed it to be solved on all groups.
+pub(crate) fn advance(space: &Space, fit: &mut Lasso, scans: bool) -> Result<bool> {
     let mut scratch = Scratch::default();
-    fit.resume(space, ROUGH, &mut scratch).and_then(|_| fit.finish(space, &mut scratch))
+    fit.resume(space, ROUGH, &mut scratch)?;
+    let mut is_solved = fit.only.is_some();
+    if scans && !is_solved && fit.converged {
+        shortlist(space, &mut [&mut *fit], NEAR)?;
+        is_solved = !fit.improve(space, &mut scratch)?;
+    }
+    fit.finish(space, &mut scratch).map(|()| is_solved)
 }
 
 /// Solves every fit at its current penalty.

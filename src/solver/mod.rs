@@ -1,6 +1,7 @@
 //! Fitting: losses, unpenalized fits, the lasso over terms, and the choice of its penalty.
 
 mod active_set;
+mod approach;
 mod block_descent;
 mod engine;
 pub(crate) mod lasso;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::lasso::{Lasso, largest_penalties, solve, solve_shortlisted};
+use super::lasso::{Lasso, advance, largest_penalties, solve};
 use super::loss::Loss;
 use super::space::{Penalty, Space};
 use super::span::Span;
@@ -88,12 +88,16 @@ impl Penalized<'_> {
                 let ratio = |row: usize| if then[row] > 0.0 { (now[row] / then[row]).powi(2) } else { 0.0 };
                 let target: Vec<f64> =
                     (0..then.len()).map(|row| fit.offset[row] + fit.refit.working[row] * ratio(row)).collect();
-                match reweighs {
-                    true => fit.lasso.restart(&space, &target),
-                    false => fit.lasso.retarget(&space, &target),
+                if reweighs {
+                    fit.lasso.engine.reweigh(&space)?;
                 }
+                fit.lasso.retarget(&space, &target);
             }
-            if scans { solve(&space, [&mut fit.lasso]) } else { solve_shortlisted(&space, &mut fit.lasso) }?;
+            // A working problem that the next step replaces is not worth more than one scan.
+            let is_solved = match loss {
+                Loss::Squared => solve(&space, [&mut fit.lasso]).map(|()| true)?,
+                Loss::Binary(_) => advance(&space, &mut fit.lasso, scans)?,
+            };
             let (columns, values) = fit.lasso.engine.coefficients();
             let (mut penalized, mut offset) = (vec![0.0; design.x.cols()], vec![0.0; design.rows()]);
             columns.iter().zip(values).for_each(|(&column, &value)| penalized[column] = value);
@@ -119,7 +123,7 @@ impl Penalized<'_> {
             }
             fit.converged = fit.lasso.converged && refit.converged;
             (fit.refit, fit.penalized, fit.offset) = (refit, penalized, offset);
-            if loss == Loss::Squared || (scans && change < CONVERGED) || !fit.converged {
+            if loss == Loss::Squared || (is_solved && change < CONVERGED) || !fit.converged {
                 return Ok(());
             }
             // Old weights are kept while they are close and each step is much shorter than the last.

@@ -7,7 +7,7 @@ use super::span::Span;
 use crate::design::terms::{Design, columns_per_task};
 use crate::error::Result;
 use crate::numeric::distribution::{chi_square_quantile, normal_tail};
-use crate::numeric::kernels::{apply_with, dot};
+use crate::numeric::kernels::{dot, sums_of};
 use crate::numeric::matrix::Matrix;
 use crate::runtime::{Runtime, ranges};
 
@@ -92,15 +92,12 @@ impl<'a> Space<'a> {
         if self.is_scalar() { group..group + 1 } else { self.design.columns(group) }
     }
 
-    /// A vector whose plain products with others, over `count`, are their products with `vector` in this space.
-    pub(super) fn dual<'v>(&self, vector: &'v [f64], buffer: &'v mut Vec<f64>) -> &'v [f64] {
-        if self.span.is_plain() {
-            return vector;
-        }
-        vector.clone_into(buffer);
-        self.span.whiten(buffer);
-        self.span.weigh(buffer);
-        buffer
+    /// Appends a vector whose plain products with others, over `count`, are their products with `vector` in this space.
+    pub(super) fn push_dual(&self, vector: &[f64], duals: &mut Vec<f64>) {
+        let start = duals.len();
+        duals.extend_from_slice(vector);
+        self.span.whiten(&mut duals[start..]);
+        self.span.weigh(&mut duals[start..]);
     }
 }
 
@@ -109,11 +106,9 @@ pub(crate) fn column_spreads(design: &Design, root: Option<&[f64]>, runtime: &Ru
     let Some(root) = root else { return Ok(vec![1.0; design.x.cols()]) };
     let (rows, total) = (design.rows(), dot(root, root));
     let parts = runtime.map(ranges(design.x.cols(), columns_per_task(rows)), |columns| {
-        let mut weighed = vec![0.0; rows];
         let spread = |column: usize| {
-            weighed.copy_from_slice(design.x.col(column));
-            apply_with(&mut weighed, root, |value, root| value * root);
-            ((dot(&weighed, &weighed) - dot(&weighed, root).powi(2) / total) / rows as f64).max(1e-14).sqrt()
+            let [sum, square] = sums_of(design.x.col(column), root, |x, root| [x * root * root, (x * root).powi(2)]);
+            ((square - sum * sum / total) / rows as f64).max(1e-14).sqrt()
         };
         Ok(columns.map(spread).collect::<Vec<f64>>())
     })?;

@@ -40,8 +40,9 @@ impl Span {
         Ok(Self { basis, transform: found.transform, ..span })
     }
 
+    /// Whether whitening leaves a centred column as it is.
     pub fn is_plain(&self) -> bool {
-        self.root.is_none() && self.basis.cols() == 0
+        self.root.is_none() && self.columns.is_empty()
     }
 
     fn pivots(&self) -> impl Iterator<Item = f64> {

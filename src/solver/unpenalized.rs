@@ -12,6 +12,9 @@ use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::runtime::Runtime;
 
+/// A fit is done when the next step would gain less deviance than this.
+pub(super) const CONVERGED: f64 = 1e-17;
+
 /// A response to be fitted on a design.
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
@@ -100,6 +103,18 @@ impl Problem<'_> {
         })
     }
 
+    /// A binary fit of every term: by maximum likelihood if that `suffices` and is finite, and otherwise by Firth's.
+    pub fn fit_all(self, suffices: bool) -> Result<Refit> {
+        let (start, offset) = (self.approach()?, vec![0.0; self.design.rows()]);
+        let fit = |firth: bool| {
+            Self { firth, ..self }.fisher_scoring((0..self.design.terms.len()).collect(), &offset, start.clone())
+        };
+        match suffices.then(|| fit(false)).transpose()? {
+            Some(fit) if fit.converged => Ok(fit),
+            _ => fit(true),
+        }
+    }
+
     /// The working problem at given coefficients.
     fn linearize(&self, terms: &[usize], offset: &[f64], coefficients: Vec<f64>) -> Result<Refit> {
         let columns = self.design.columns_of(terms);
@@ -142,7 +157,7 @@ impl Problem<'_> {
         for _ in 0..if self.firth { 300 } else { 50 } {
             let score = fit.span.coordinates(&fit.working);
             let decrement = dot(&score, &score);
-            if decrement < 1e-17 {
+            if decrement < CONVERGED {
                 return Ok(Refit { converged: true, ..fit });
             }
             let (step, mut change) = (fit.span.coefficients(&score), vec![0.0; offset.len()]);
