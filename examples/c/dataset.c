@@ -57,10 +57,23 @@ static int is_numeric(const record *row) {
   return 2 * numbers >= row->length;
 }
 
-/* The first record that is as long as the rows, or the one above it if that one is a row already. */
+/* Whether a record holds neither numbers nor missing values. */
+static int is_wordy(const record *row) {
+  size_t words = 0;
+  for (size_t j = 0; j < row->length; j++) words += isnan(number(row->fields[j])) && !is_missing(row->fields[j]);
+  return words == row->length;
+}
+
+/* Whether a record is too short to be the header, or is a comment or too long and stands above one. */
+static int is_title(const record_file *file, const record *row, size_t width) {
+  int is_above_names = row + 1 < file->records + file->count && row[1].length == width && is_wordy(row + 1);
+  return row->length < width || (is_above_names && (row->length > width || *row->fields[0] == '#'));
+}
+
+/* The first record that is no title, or the one above it if that one is a row already. */
 static const record *find_header(const record_file *file, size_t width) {
   const record *first = file->records;
-  while (first->length < width) first++;
+  while (is_title(file, first, width)) first++;
   int is_top = first == file->records, is_below_names = !is_top && first[-1].length + 1 == width;
   /* Predictors may be named by numbers, such as wavelengths, but the response may not. */
   if (!is_numeric(first) || (isnan(number(first->fields[0])) && !is_below_names)) return first;
@@ -87,6 +100,10 @@ static int read_header(dataset *data, size_t *labels) {
   if (!header) return records_fail(file, file->records->line, "holds numbers, where a header should name the columns");
   data->rows = file->count - (size_t)(header - file->records) - 1;
   if (data->rows == 0) return records_fail(file, header->line, "no rows follow the header");
+  if (header[1].length > 1 && is_wordy(header + 1)) {
+    return records_fail(file, header[1].line, "holds words, as line %zu does; keep one header, without titles or units",
+                        header->line);
+  }
 
   /* R's write.table leaves the row labels out of its header; write.csv and pandas give them an empty name. */
   size_t omitted = header->length + 1 == width && holds_labels(data, 0);

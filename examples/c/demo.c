@@ -70,11 +70,23 @@ static int run_simulation(void) {
   return 1;
 }
 
+/* Whether the first column counts up by one from 0 or 1. */
+static int starts_with_row_numbers(const dataset *data) {
+  size_t row = 1;
+  while (row < data->rows && data->values[row * data->cols] == data->values[0] + (double)row) row++;
+  return row == data->rows && row > 2 && (data->values[0] == 0 || data->values[0] == 1);
+}
+
 static int run_dataset(const dataset *data, size_t responses) {
   if (data->cols <= responses) {
     return records_fail(&data->file, data->header->line,
                         "no predictors follow column %zu; separate the columns by commas, semicolons or tabs",
                         data->cols);
+  }
+  if (starts_with_row_numbers(data)) {
+    return records_fail(&data->file, data->header->line,
+                        "column \"%.60s\" only numbers the rows; the response comes first, so remove it or its name",
+                        data->names[0]);
   }
   /* Both are views of the same rows, so nothing is copied. */
   osre_matrix y = {data->values, data->rows, 1, (ptrdiff_t)data->cols, 1, OSRE_F64};

@@ -53,6 +53,8 @@ sed 's/$/,,/' clean.csv | same "trailing separators"
 sed 's/,1$/,TRUE/; s/,0$/,FALSE/' clean.csv | same "booleans"
 awk '{ print; print ""; print ",,," }' clean.csv | same "empty rows"
 { printf 'Trial 7,,,\n"Site ""A"",\nnorth", 2021\n\n'; cat clean.csv; } | same "titles"
+{ echo 'Of yield, dose, age, treatment, and more'; cat clean.csv; } | same "a long title"
+{ echo '# by A, B, C, D'; cat clean.csv; } | same "a comment"
 awk '{ print "\"" (NR > 1 ? NR : "") "\"," $0 }' clean.csv | same "write.csv"
 awk '{ print (NR > 1 ? "\"plot " NR "\"," : "") $0 }' clean.csv | tr , ' ' | same "write.table"
 sed 's/,/,9,/' clean.csv | same "a second response" 2
@@ -65,6 +67,8 @@ sed '5s/$/,1/' clean.csv | refused 'line 5: ends after field 5'
 sed '5s/52/"52/' clean.csv | refused 'line 5: a quotation mark'
 sed '5s/52/"1,052"/' clean.csv | refused 'line 5: "1,052" here and "3.1" on line 2 differ'
 sed 's/\.[0-9]/&00/g' clean.csv | tr , ';' | refused 'line 2: the mark in "3.100"'
+{ head -n 1 clean.csv; echo kg,mg,years,flag; sed 1d clean.csv; } | refused 'line 2: holds words, as line 1 does'
+awk '{ print (NR > 1 ? NR - 1 : "id") "," $0 }' clean.csv | refused 'column "id" only numbers the rows'
 sed 1d clean.csv | refused 'line 1: holds numbers'
 sed '1s/yield//' clean.csv | refused 'line 1: column 1 has no name'
 sed '1s/,treated//' clean.csv | refused 'line 1: the header has 3 names'
