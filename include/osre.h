@@ -553,6 +553,12 @@ const char *osre_table_column_name(const struct osre_table *table, size_t index)
 const double *osre_table_column(const struct osre_table *table, const char *name);
 
 /**
+ * What the doubles in a column of this name stand for: "index" for a column of x counted from 0,
+ * "integer", "flag" for 0 or 1, and otherwise "double".
+ */
+const char *osre_column_type(const char *name);
+
+/**
  * A table made from copies of `cols` named columns, each `rows` long.
  */
 osre_status osre_table_new(const char *const *names,
@@ -588,7 +594,7 @@ osre_status osre_table_top(const struct osre_table *table,
  * The table as aligned UTF-8 text. Free it with `osre_text_free`.
  *
  * `columns` picks and orders the table's columns; with none, all are shown. `labels`, if there are
- * any, names every column of x, to stand in place of the indices in `column`.
+ * any, names every column of x, to stand in place of the indices in `column` and `other`.
  */
 osre_status osre_table_text(const struct osre_table *table,
                             const char *const *columns,

@@ -117,6 +117,10 @@ using MdspanStrides = decltype(std::declval<T>().data_handle() + std::declval<T>
 template <class T>
 inline constexpr bool is_sequence = has<Numbers, T> && !has<Rows, T>;
 
+/// Real numbers, the entries of a mask and the letters of a name are not indices.
+template <class T>
+inline constexpr bool is_index = std::is_integral_v<T> && !std::is_same_v<T, bool> && !std::is_same_v<T, char>;
+
 /// The C interface's code for an element type, or -1 if it has none.
 template <class T>
 constexpr std::int32_t element() {
@@ -237,10 +241,8 @@ class List {
   List(All) : is_all_(true) {}
   List(std::initializer_list<T> values) : values_(values) {}
 
-  /// Real numbers do not convert to indices.
-  template <
-      class Range,
-      std::enable_if_t<std::is_floating_point_v<T> || std::is_integral_v<detail::Iterated<const Range &>>, int> = 0>
+  template <class Range,
+            std::enable_if_t<std::is_floating_point_v<T> || detail::is_index<detail::Iterated<const Range &>>, int> = 0>
   List(const Range &values) : values_(std::begin(values), std::end(values)) {}
 
   /// NULL for `all` alone, never for an empty list.

@@ -33,10 +33,12 @@ lint-r: library
 		$$(R CMD config CC) -Wall -Wextra -Werror -fsyntax-only -Iinclude $$(R CMD config --cppflags) bindings/r/*/*.c && \
 		$(RUN_R) -e 'lints <- lintr::lint_dir("bindings/r"); print(lints); quit(status = length(lints) > 0)')
 
+# A background job inherits an ignored SIGINT, which R would go on ignoring.
 bench-r: library
 	$(call with-r,base,$(INSTALL_R) && cp bindings/r/checkout/bare.c "$(R_BUILD)" && \
 		PKG_CPPFLAGS=-Iinclude PKG_LIBS="$(R_BUILD)/library/osre/libs/osre.so" \
-		R CMD SHLIB --preclean build/r/bare.c >/dev/null && $(RUN_R) bindings/r/checkout/overhead.R build/r/bare.so)
+		R CMD SHLIB --preclean build/r/bare.c >/dev/null && \
+		env --default-signal=INT $(RUN_R) bindings/r/checkout/overhead.R build/r/bare.so)
 
 test-install-r:
 	$(call with-r,remotes,CARGO_TARGET_DIR="$(CURDIR)/build/install-target" $(R_OFFLINE) \

@@ -15,10 +15,12 @@ namespace {
 
 std::atomic<bool> interrupted{false};
 
-osre::Model fit_with_progress(const osre::MatrixView &x, const osre::MatrixView &y) {
+/// The result of `call(options)`, which draws a bar until it returns, and stops on Ctrl-C.
+template <class Call>
+auto watched(Call call) {
   osre::ProgressBar bar;
   const auto report = [&](std::string_view stage, double fraction) { return bar(stage, fraction) && !interrupted; };
-  return osre::fit_linear(x, y, osre::Options().on_progress(report));
+  return call(osre::Options().on_progress(report));
 }
 
 void run(std::size_t rows, std::size_t cols) {
@@ -29,9 +31,12 @@ void run(std::size_t rows, std::size_t cols) {
   for (std::size_t i = 0; i < rows; i++) y[i] = 2 * values.at(i) - values.at(rows + i) + normal(generator);
   const auto x = osre::MatrixView::column_major(values, rows, cols);
 
-  std::cout << osre::screen_gcps(x, y).top(3).text({"column", "score", "p_value"}) << std::endl;
-  const osre::Model model = fit_with_progress(x, y);
-  std::cout << model << "\nR squared is " << model.explained_variance()["share"][0] << '\n';
+  const osre::Table scores = watched([&](const auto &options) { return osre::screen_gcps(x, y, options); });
+  std::cout << scores.top(3).text({"column", "score", "p_value"}) << std::endl;
+  const osre::Model model = watched([&](const auto &options) { return osre::fit_linear(x, y, options); });
+  std::cout << model << std::endl;
+  const auto fit = watched([&](const auto &options) { return model.explained_variance(osre::all, 0.95, options); });
+  std::cout << "R squared is " << fit["share"][0] << '\n';
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ use super::error::{osre_error, osre_status};
 use super::guard::{copy, create, free, guard, required, slice, text, texts};
 use super::options::{or_defaults, osre_options};
 use crate::memory::require;
+use crate::table::ColumnType;
 use crate::{Status, Table};
 
 /// `status`: the row is usable.
@@ -58,6 +59,20 @@ pub unsafe extern "C" fn osre_table_column(table: Option<&osre_table>, name: *co
     // SAFETY: the caller vouches for the string.
     let name = unsafe { text("name", name) }.ok();
     table.zip(name).and_then(|(table, name)| table.0.column(name)).map_or(std::ptr::null(), <[f64]>::as_ptr)
+}
+
+/// What the doubles in a column of this name stand for: "index" for a column of x counted from 0,
+/// "integer", "flag" for 0 or 1, and otherwise "double".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn osre_column_type(name: *const c_char) -> *const c_char {
+    // SAFETY: the caller vouches for the string.
+    match unsafe { text("name", name) }.map_or(ColumnType::Double, ColumnType::of) {
+        ColumnType::Index => c"index",
+        ColumnType::Integer => c"integer",
+        ColumnType::Flag => c"flag",
+        ColumnType::Double => c"double",
+    }
+    .as_ptr()
 }
 
 /// A table made from copies of `cols` named columns, each `rows` long.
@@ -120,7 +135,7 @@ pub extern "C" fn osre_table_top(
 /// The table as aligned UTF-8 text. Free it with `osre_text_free`.
 ///
 /// `columns` picks and orders the table's columns; with none, all are shown. `labels`, if there are
-/// any, names every column of x, to stand in place of the indices in `column`.
+/// any, names every column of x, to stand in place of the indices in `column` and `other`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn osre_table_text(
     table: Option<&osre_table>,

@@ -41,6 +41,28 @@ impl From<Status> for f64 {
     }
 }
 
+/// What the numbers in a column stand for.
+#[derive(Clone, Copy)]
+pub(crate) enum ColumnType {
+    /// A column of x, counted from 0.
+    Index,
+    Integer,
+    /// 0 or 1.
+    Flag,
+    Double,
+}
+
+impl ColumnType {
+    pub fn of(name: &str) -> Self {
+        match name {
+            "column" | "other" => Self::Index,
+            "rank" | "status" => Self::Integer,
+            "selected" | "strong" => Self::Flag,
+            _ => Self::Double,
+        }
+    }
+}
+
 /// Named columns of equal length. Index it by name: `table["estimate"][0]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {

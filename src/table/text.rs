@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::{Status, Table};
+use super::{ColumnType, Status, Table};
 use crate::error::{Error, Result};
 
 impl Table {
     /// The table as aligned text, with a header line.
     ///
     /// `columns` picks and orders the columns, and all are shown if it is empty. `labels`, unless
-    /// empty, holds the name of every column of x, to stand in place of the indices in `column`.
+    /// empty, holds the name of every column of x, to stand in place of the indices in `column` and `other`.
     pub fn text(&self, columns: &[&str], labels: &[&str]) -> Result<String> {
         let all: Vec<&str> = self.columns().map(|(name, _)| name).collect();
         let mut cells: Vec<Vec<String>> = Vec::new();
@@ -18,9 +18,9 @@ impl Table {
                 Error::argument("columns", format!("the table has no `{name}`; it has {}", all.join(", ")))
             })?;
             let cell = |&value: &f64| {
-                let words = match name {
-                    "column" => labels.get(value as usize),
-                    "status" => Status::NAMES.get(value as usize),
+                let words = match ColumnType::of(name) {
+                    ColumnType::Index => labels.get(value as usize),
+                    _ if name == "status" => Status::NAMES.get(value as usize),
                     _ => None,
                 };
                 // Control characters in a user's label would reach their terminal as commands.

@@ -55,7 +55,7 @@ static int sweep(size_t rows, size_t cols) {
   subject_fit(&small);
   int failures = 0, refusals = 0;
   for (const call *kind = CALLS; kind < CALLS + COUNT(CALLS); kind++) {
-    for (int threads = 1; threads <= (kind->kind <= GROUPS ? 3 : 1); threads += 2) {
+    for (int threads = 1; threads <= (kind->kind <= EXPLAINED ? 3 : 1); threads += 2) {
       int status = -1;
       size_t room = MEGABYTE / 4;
       for (; status != OSRE_OK && room < (size_t)4096 * MEGABYTE; room += room / 8) {

@@ -7,7 +7,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 for page in README.md docs/*.md; do
-  [ -f "$page" ] || continue
   awk -v fence="\`\`\`$language" -v stem="$work/$(basename "$page" .md)" -v suffix="$language" '
     $0 == "```" { file = "" }
     file { print > file }

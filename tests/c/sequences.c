@@ -321,6 +321,7 @@ static void use_tables(void) {
   const osre_table *table = PICK(tables), *shards[] = {table, PICK(tables)};
   CHECK(!osre_table_column_name(table, osre_table_cols(table)) && !osre_table_column(table, "\xff") &&
         !osre_table_column(table, NULL));
+  CHECK(strcmp(osre_column_type(bad_text()), "double") == 0);
   size_t kind = below(4), size = one_in(10) ? impossible_size() : below(MOST_ROWS);
   if (kind == 0) copy_table(table);
   if (kind == 1) show_table(table);

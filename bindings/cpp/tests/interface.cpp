@@ -12,6 +12,8 @@ template <class T>
 constexpr bool is_move_only = std::is_nothrow_move_constructible_v<T> && !std::is_copy_constructible_v<T>;
 static_assert(is_move_only<osre::Model> && is_move_only<osre::Table> && is_move_only<Options>);
 static_assert(!std::is_convertible_v<std::vector<double>, osre::Indices>);
+static_assert(!std::is_convertible_v<std::vector<bool>, osre::Indices>);
+static_assert(!std::is_convertible_v<std::string, osre::Indices>);
 static_assert(!std::is_convertible_v<std::vector<std::vector<double>>, MatrixView>);
 
 namespace {
@@ -63,6 +65,7 @@ void errors(const osre::Model &model) {
   CHECK(!thrown_by([&] { model.table(2); }).row());
   CHECK(thrown_by([] { Options().set("sede", 1); }).code() == OSRE_ERROR_OPTION);
   CHECK(thrown_by([] { Options().set("targets", {0.5}); }).argument() == "targets");
+  CHECK(thrown_by([] { Options().set("targets", std::vector<bool>(cols)); }).argument() == "targets");
   CHECK(thrown_by([&] { model.table()["none"]; }).argument() == "name");
   CHECK(thrown_by([&] { model.covariance(osre::all); }).argument() == "columns");
   CHECK(thrown_by([] { osre::Table::from_columns({{"a", {1, 2}}, {"b", {1}}}); }).argument() == "columns");

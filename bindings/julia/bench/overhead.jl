@@ -34,12 +34,12 @@ end
 "The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare."
 function compare(bare::Function, bound::Function)::NTuple{2, Float64}
     # Until its heap has grown, Julia puts every result on fresh pages, which the bare call never pays for.
-    warm = time() + 3
+    warm = time() + 1
     while time() < warm
         bound()
     end
     bases, extras, start = Float64[], Float64[], time()
-    while length(bases) < 15 || time() - start < 10
+    while length(bases) < 15 || time() - start < 2
         a, b, c, d = cpu_milliseconds.((bare, bound, bound, bare))
         push!(bases, (a + d) / 2)
         push!(extras, (b + c - a - d) / 2)
@@ -68,4 +68,6 @@ for (name, bare, bound, rows, cols, is_view) in [
     @printf("| `%s` | %d x %d%s | %.3f | %.3f | %.3f | %.1f%% | %.3f |\n",
         name, rows, cols, is_view ? ", a view" : "", c, c + extra, extra, 100 * extra / c, share)
 end
-@printf("\nSIGINT stopped a fit in %.2f s.\n", first(interrupt_child("fit_linear(X, y; options...)")))
+seconds, printed = interrupt_child("fit_linear(X, y; options...)")
+printed == "interrupted, usable" || error("SIGINT did not stop the fit: $printed")
+@printf("\nSIGINT stopped a fit in %.2f s.\n", seconds)

@@ -19,6 +19,7 @@ public Model, coef, coefnames, coeftable, confint, nobs, predict, stderror, vcov
 
 include("library.jl")
 include("matrix.jl")
+include("columns.jl")
 include("data.jl")
 include("progress.jl")
 include("options.jl")

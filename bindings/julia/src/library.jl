@@ -22,6 +22,14 @@ The release of the library that is loaded.
 """
 version()::VersionNumber = VersionNumber(unsafe_string(@ccall library.osre_version()::Cstring))
 
+refuse(message::String) = throw(ArgumentError(message))
+
+"A user's value as an error shows it."
+function shown(value)::String
+    text = repr(value; context = :limit => true)
+    return length(text) > 40 ? first(text, 39) * "…" : text
+end
+
 "How an error speaks of a column of an argument, unless the caller knows its name."
 unlabelled(argument::String, column::Int)::String = string(column)
 

@@ -32,7 +32,8 @@ end
 
 "`x` itself if the library can read it in place, and otherwise a copy in the smallest type that holds it."
 function lendable(x::AbstractVecOrMat{T})::AbstractVecOrMat where {T <: Real}
-    T <: Lendable && is_strided(x) && return x
+    # Two strides of 0, as a view of one repeated entry has, would tell the library that the matrix is packed.
+    T <: Lendable && is_strided(x) && any(!iszero, strides(x)) && return x
     element = T <: Lendable && isconcretetype(T) ? T : T <: Union{UInt8, Int16, UInt16} ? Int32 : Float64
     return copyto!(Array{element}(undef, size(x)), x)
 end

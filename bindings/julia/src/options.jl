@@ -1,7 +1,5 @@
 # Keyword arguments as the library's options.
 
-const COLUMN_OPTIONS = ("targets", "unpenalized", "linear_terms")
-
 "Runs `call(options)` with the keywords set. `progress` is the binding's own; `nothing` leaves a default."
 function with_options(@nospecialize(call), @nospecialize(keywords), layout::Layout)
     options = @ccall library.osre_options_new()::Pointer
@@ -23,7 +21,7 @@ function set_option(options::Pointer, name::String, @nospecialize(value), layout
     end
     type = unsafe_string(type)
     if type == "indices"
-        list = name in COLUMN_OPTIONS ? offsets(name, value, layout) : label_codes(name, value)
+        list = name == "clusters" ? label_codes(name, value) : offsets(name, value, layout)
         @checked unlabelled osre_options_set_indices(
             options::Pointer, name::Cstring, list::Ptr{Csize_t}, length(list)::Csize_t)
     elseif type == "doubles"
@@ -47,9 +45,9 @@ end
 
 "A number for each distinct label."
 function label_codes(argument::String, labels)::Vector{Csize_t}
-    labels isa AbstractVector || refuse("$argument: is a $(typeof(labels)), and must be a vector of labels")
+    labels isa AbstractArray || refuse("$argument: is a $(typeof(labels)), and must be a vector of labels")
     codes = Dict{eltype(labels), Csize_t}()
-    return map(enumerate(labels)) do (row, label)
+    return map(enumerate(listed(argument, labels))) do (row, label)
         is_missing = label === missing || label === nothing || label isa AbstractFloat && isnan(label)
         is_missing ? refuse("$argument, row $row: is missing") : get!(codes, label, length(codes))
     end

@@ -14,9 +14,9 @@ macro ask(model::Symbol, call::Expr, options::Symbol)
 end
 
 "New rows for a model. A plain vector is one row, unless the model has a single column."
-function new_rows(argument::String, X, model::Model)::Lent
-    is_row = X isa AbstractVector && model.x.count > 1
-    return first(encode(argument, is_row ? permutedims(collect(X)) : X; fitted = model.x))
+function new_rows(argument::String, X, fitted::Layout)::Lent
+    is_row = X isa AbstractVector && fitted.count > 1
+    return first(encode(argument, is_row ? permutedims(collect(X)) : X; fitted))
 end
 
 """
@@ -88,7 +88,7 @@ The initial fit's prediction for each row of `X`, which is a probability for a b
 """
 function predict(model::Model, X; type::Symbol = :response, options...)::Vector{Float64}
     type in (:response, :link) || refuse("type: is $(repr(type)), and must be :response or :link")
-    rows = new_rows("x", X, model)
+    rows = new_rows("x", X, model.x)
     table = @ask model osre_model_predict_with(rows::Ref{Lent}) options
     return type === :response ? table.prediction : table.linear_predictor
 end
@@ -121,7 +121,7 @@ simultaneous(model::Model; level::Real = DEFAULT_LEVEL, options...)::NamedTuple 
 The corrected mean response at each row of `X`, with its interval. A row of zeros gives the intercept.
 """
 function mean_response(model::Model, X; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
-    rows = new_rows("x", X, model)
+    rows = new_rows("x", X, model.x)
     return @ask model osre_model_mean_response_with(rows::Ref{Lent}, level::Float64) options
 end
 
@@ -131,7 +131,7 @@ end
 Inference on one linear combination of the coefficients for each row of `loadings`.
 """
 function contrasts(model::Model, loadings; level::Real = DEFAULT_LEVEL, options...)::NamedTuple
-    rows = new_rows("loadings", loadings, model)
+    rows = new_rows("loadings", loadings, Layout(model.x.count, model.x.names, Dict()))
     return @ask model osre_model_contrasts_with(rows::Ref{Lent}, level::Float64) options
 end
 
@@ -164,9 +164,10 @@ explained_variance
 For each group of columns, as in `[1:3, [7, 9]]`, the test that none of them has an effect.
 """
 function group_tests(model::Model, groups::Union{AbstractVector, Tuple}; options...)::NamedTuple
-    any(group -> group isa Union{Number, Symbol, AbstractString}, groups) &&
+    any(group -> group isa Number || is_name(group), groups) &&
         refuse("groups: must be a list of lists of columns, such as [1:3] or [[1], [2, 3]]")
-    lists = Vector{Csize_t}[offsets("groups", group, model.x) for group in groups]
+    places = name_places(model.x)
+    lists = Vector{Csize_t}[offsets("groups", group, model.x, places) for group in groups]
     columns, sizes = collect(Csize_t, Iterators.flatten(lists)), Csize_t.(length.(lists))
     return @ask model osre_model_group_tests(columns::Ptr{Csize_t}, sizes::Ptr{Csize_t}, length(sizes)::Csize_t) options
 end

@@ -1,8 +1,7 @@
 # Tables, which are named tuples of vectors, on their way from and to the library.
 
-const INDEX_COLUMNS = (:column, :other)
-const INTEGER_COLUMNS = (:rank, :status)
-const BOOLEAN_COLUMNS = (:selected, :strong)
+"What a column's numbers stand for: `:index`, `:integer`, `:flag` or `:double`."
+column_type(name::Symbol)::Symbol = Symbol(unsafe_string(@ccall library.osre_column_type(name::Cstring)::Cstring))
 
 "A copy of a table of the library, which is freed."
 function take_table(table::Pointer)::NamedTuple
@@ -13,11 +12,12 @@ function take_table(table::Pointer)::NamedTuple
             text = @ccall library.osre_table_column_name(table::Pointer, (index - 1)::Csize_t)::Cstring
             data = @ccall library.osre_table_column(table::Pointer, text::Cstring)::Ptr{Float64}
             name, values = Symbol(unsafe_string(text)), unsafe_wrap(Vector{Float64}, data, rows)
+            type = column_type(name)
             push!(names, name)
             push!(columns,
-                name in INDEX_COLUMNS ? Int.(values) .+ 1 :
-                name in INTEGER_COLUMNS ? Int.(values) :
-                name in BOOLEAN_COLUMNS ? Vector{Bool}(values) : copy(values))
+                type === :index ? Int.(values) .+ 1 :
+                type === :integer ? Int.(values) :
+                type === :flag ? Vector{Bool}(values) : copy(values))
         end
     finally
         free_table(table)
@@ -40,7 +40,7 @@ function with_tables(@nospecialize(call), tables::Vector{NamedTuple})
         for table in tables
             numeric = [name for name in keys(table) if table[name] isa AbstractVector{<:Real}]
             names = string.(numeric)
-            columns = Vector{Float64}[name in INDEX_COLUMNS ? table[name] .- 1 : table[name] for name in numeric]
+            columns = Vector{Float64}[table[name] .- (column_type(name) === :index) for name in numeric]
             allequal(length, columns) || refuse("table: its columns differ in length")
             rows, keep = isempty(columns) ? 0 : length(first(columns)), handle -> push!(handles, handle)
             @produce keep unlabelled osre_table_new(
@@ -62,7 +62,7 @@ function top(@nospecialize(table::NamedTuple), count::Integer = 10)::NamedTuple
     isempty(table) && return table
     sort_keys = (; (name => table[name] for name in (:rank, :p_value) if haskey(table, name))...)
     order = with_tables(NamedTuple[(; column = eachindex(first(table)), sort_keys...)]) do handles
-        @produce take_table unlabelled osre_table_top(only(handles)::Pointer, count::Csize_t)
+        @produce take_table unlabelled osre_table_top(only(handles)::Pointer, min(count, typemax(Int))::Csize_t)
     end
     return map(values -> values[order.column], table)
 end
@@ -73,23 +73,26 @@ end
 Prints a table as aligned text, with the names of the columns of x if it has them.
 """
 function print_table(io::IO, @nospecialize(table::NamedTuple); columns = ())::Nothing
-    shown = String[string(name) for name in (columns isa Union{Symbol, AbstractString} ? (columns,) : columns)]
-    labels = haskey(table, :name) && haskey(table, :column) ? replace.(table.name, '\0' => ' ') : String[]
+    chosen = String[string(name) for name in listed("columns", columns)]
+    table = map(values -> values isa Real ? [values] : values, table)
+    labels = haskey(table, :name) && haskey(table, :column) ? printable.(table.name) : String[]
     if haskey(table, :column)
         # Each row gets its own label, so that numbers too are shown from 1.
         labels = isempty(labels) ? string.(table.column) : labels
         table = merge(table, (; column = eachindex(labels)))
     end
-    haskey(table, :other) && (table = merge(table, (; other = table.other .+ 1)))
     text = with_tables(NamedTuple[table]) do handles
         @produce take_text unlabelled osre_table_text(
-            only(handles)::Pointer, shown::Ptr{Cstring}, length(shown)::Csize_t,
+            only(handles)::Pointer, chosen::Ptr{Cstring}, length(chosen)::Csize_t,
             labels::Ptr{Cstring}, length(labels)::Csize_t)
     end
     return print(io, text)
 end
 
 print_table(table::NamedTuple; columns = ())::Nothing = print_table(stdout, table; columns)
+
+"A name as a C string of valid UTF-8."
+printable(name::AbstractString)::String = map(char -> char == '\0' ? ' ' : isvalid(char) ? char : '\ufffd', name)
 
 function take_text(text::Pointer)::String
     copied = unsafe_string(Ptr{UInt8}(text))
@@ -106,7 +109,8 @@ renumbered first, the number of `rows` of x, and the screen's `keep` or `fdr`.
 function merge_tables(tables; rows::Integer = 0, options...)::NamedTuple
     rows >= 0 || refuse("rows: is $rows, and must be the number of rows of x")
     shards = collect(NamedTuple, tables)
-    merged = with_options(options, unnamed(typemax(Int))) do settings
+    # The shards' `status` already shows which columns were `unpenalized`.
+    merged = with_options((; options..., unpenalized = nothing), unnamed(0)) do settings
         with_tables(shards) do handles
             @produce take_table unlabelled osre_table_merge(
                 handles::Ptr{Pointer}, length(handles)::Csize_t, rows::Csize_t, settings::Pointer)

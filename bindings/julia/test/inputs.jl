@@ -15,6 +15,8 @@
     end
     @test all(x -> first(OSRE.encode("x", x)).data == pointer(x), [[X]; in_place])
     @test isequal(coeftable(fit_linear(X, view([y y]', 2, :))), expected)
+    repeated = view(X, StepRangeLen(1, 0, 40), StepRangeLen(1, 0, 3))
+    @test screen_gcps(repeated, y).status == [1, 1, 1]
     @test isequal(coef(fit_linear(X, 1:40)), coef(fit_linear(X, collect(1.0:40))))
 end
 
@@ -28,6 +30,10 @@ end
     row = findfirst(high)
     reordered = (; extra = [:unused], (name => table[name][row:row] for name in reverse(keys(table)))...)
     @test predict(model, reordered) ≈ predict(model, table)[row:row]
+    @test predict(model, merge(table, (; group = high))) == predict(model, table)
+    @test contains(refusal(() -> predict(model, merge(table, (; group = high .+ 1)))), "the fit's levels are")
+    group = Any[SubString(table.group[1]); table.group[2:end]]
+    @test coef(fit_linear(merge(table, (; group)), y)) == coef(model)
     unseen = merge(reordered, (; group = ["new"]))
     @test contains(refusal(() -> predict(model, unseen)), "column 2 (\"group\"): is \"new\"")
     @test contains(refusal(() -> predict(model, (; table.dose))), "no column named \"group\"")
@@ -61,6 +67,9 @@ end
         "targets: holds 1.5" => () -> fit_linear(X, y; targets = [1.5]),
         "clusters, row 1: is missing" => () -> fit_linear(X, y; clusters = [missing; 1:29]),
         "weights: entry 1 is missing" => () -> fit_linear(X, y; weights = [missing; 1:29]),
+        "weights: has size (15, 2)" => () -> fit_linear(X, y; weights = ones(15, 2)),
+        "targets: is a Regex" => () -> fit_linear(X, y; targets = r"a"),
+        "…; the column must hold numbers" => () -> fit_linear(collect(eachcol(X)), y),
         "option `lambda` is unknown" => () -> fit_linear(X, y; lambda = 1),
         "option `seed` must be" => () -> fit_linear(X, y; seed = 1.5),
         "option `threads` must be" => () -> fit_linear(X, y; threads = [1]),

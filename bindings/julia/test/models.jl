@@ -28,6 +28,11 @@ end
     model = fit_linear(X, y; names)
     @test curve(model, :b) == curve(model, 2)
     @test isequal(group_tests(model, [[:a, :b], [:c]]), group_tests(model, (1:2, 3:3)))
+    @test coefnames(fit_linear(X, y; targets = :x2)) == ["x2"]
+    @test isequal(coef(fit_linear(X, y; targets = Colon())), coef(fit_linear(X, y)))
+    @test coefnames(fit_linear(X[:, 1], y; names = "dose")) == ["dose"]
+    screened = screen(X, y; names, unpenalized = :c, keep = 1)
+    @test isequal(merge_tables([screened]; rows = size(X, 1), unpenalized = :c, keep = 1), screened)
     @test top(screen(X, y; names), 1).name == ["a"]
     @test X[:, screen_gcps(X, y; keep = 1).selected] == X[:, 1:1]
 end
@@ -52,6 +57,8 @@ end
     @test length(lines) == 13 && contains(lines[end], "1 without inference")
     text = repr("text/plain", fit_logistic(X, ifelse.(y .> 0, "yes", "no"); names = ["g\e\0$j" for j in 1:100]))
     @test contains(text, "1 for \"yes\"") && contains(text, "g  1") && !contains(text, '\e')
+    @test contains(repr("text/plain", fit_linear(X[:, 1], y; names = ["\xe2ge"])), "\ufffdge")
+    @test contains(sprint(print_table, diagnostics(fit_linear(X, y))), "intercept")
 end
 
 @test OSRE.version() == pkgversion(OSRE)

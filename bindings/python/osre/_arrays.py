@@ -1,13 +1,15 @@
 """Array-likes as matrices that the library can read, in place wherever it has their element type."""
 
+import re
 from decimal import Decimal
+from itertools import chain
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import fault
+from ._errors import InputError, fault
 from ._library import CData, ffi, lib
 
 MISSING = "is missing; every value must be finite"
@@ -22,16 +24,14 @@ _ELEMENTS = {
 
 def as_matrix(argument: str, data: object, *, as_row: bool = False) -> NDArray[Any]:
     """A two-dimensional array of one of the library's element types. A vector is one column, or one row."""
-    try:
-        array = np.asanyarray(data)
-    except ValueError as error:
-        raise fault(argument, "its rows differ in length") from error
+    array = _as_array(argument, data)
     if array.ndim == 1:
         array = array[None, :] if as_row else array[:, None]
     if array.ndim != 2:
         if hasattr(data, "toarray"):
             raise fault(argument, f"is sparse; pass {argument}.toarray()")
-        raise fault(argument, f"must be a vector or a matrix, and is a {type(data).__name__} of shape {array.shape}")
+        shape = f" of shape {array.shape}" if array.ndim else ""
+        raise fault(argument, f"must be a vector or a matrix, and is a {type(data).__name__}{shape}")
     if type(array) is not np.ndarray:
         if array.dtype.names is None and np.ma.is_masked(array):
             row, column = np.unravel_index(np.argmax(np.ma.getmask(array)), array.shape)
@@ -50,6 +50,24 @@ def as_vector(argument: str, data: object) -> NDArray[np.float64]:
     return np.ascontiguousarray(matrix[:, 0], np.float64)
 
 
+def as_number(argument: str, value: object) -> float:
+    if not isinstance(value, Real):
+        raise fault(argument, f"must be a number, and is {value!r:.40}")
+    return float(value)
+
+
+def _as_array(argument: str, data: Any) -> NDArray[Any]:
+    is_list = isinstance(data, list | tuple)
+    try:
+        # NumPy would drop the masks of a list's rows.
+        has_masks = is_list and any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, data)))
+        array: NDArray[Any] = np.ma.stack(data) if has_masks else np.asanyarray(data)
+    except ValueError as error:
+        raise fault(argument, "its rows differ in length") from error
+    # One string in a list makes text of all its numbers, which would hide where the string is.
+    return np.array(data, object) if is_list and array.dtype.kind in "US" else array
+
+
 def _converted(argument: str, array: NDArray[Any]) -> NDArray[Any]:
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind == "b" or (kind == "u" and size == 1 and array.max(initial=0) < 128):
@@ -57,13 +75,28 @@ def _converted(argument: str, array: NDArray[Any]) -> NDArray[Any]:
     if kind in "iuf":
         return array.astype(np.float32 if size <= 2 else np.float64)
     if kind in "OUS":
-        for index, value in enumerate(array.flat):
-            if not isinstance(value, Real | Decimal | np.bool_):
-                row, column = divmod(index, array.shape[1])
-                shown = repr(value.item() if isinstance(value, np.str_ | np.bytes_) else value)
-                raise fault(argument, MISSING if value is None else f"{shown:.40} is not a number", row, column)
-        return array.astype(np.float64)
+        kinds = {kind for kind in set(map(type, array.flat)) if not issubclass(kind, Real | Decimal | np.bool_)}
+        if kinds:
+            raise _not_a_number(argument, array, kinds)
+        try:
+            return array.astype(np.float64)
+        except OverflowError as error:
+            raise fault(argument, "holds a number that is too large for a double") from error
     raise fault(argument, f"has type {array.dtype}, and must hold real numbers")
+
+
+def _not_a_number(argument: str, array: NDArray[Any], kinds: set[type]) -> InputError:
+    """The error for the first entry of these types. A word goes before digits, since it is what made them text."""
+    entries = ((index, value) for index, value in enumerate(array.flat) if type(value) in kinds)
+    first = next(entries)
+    index, value = next((entry for entry in chain([first], entries) if not _is_digits(entry[1])), first)
+    shown = repr(value.item() if isinstance(value, np.str_ | np.bytes_) else value)
+    cause = "is a number held as text" if _is_digits(value) else "is not a number"
+    return fault(argument, MISSING if value is None else f"{shown:.40} {cause}", *divmod(index, array.shape[1]))
+
+
+def _is_digits(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", value) is not None
 
 
 def borrow(matrix: NDArray[Any]) -> CData:

@@ -1,7 +1,7 @@
 """The caller's data, whatever holds it, as a matrix and what is known of its rows and columns."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ._arrays import as_matrix, as_vector
 from ._columns import Columns, Naming
+from ._errors import fault
 from ._frames import check_alignment, frame_matrix, is_factor, is_frame, is_series, series_matrix
 
 if TYPE_CHECKING:
@@ -27,15 +28,22 @@ def read(argument: str, data: object, rows: "pd.Index[Any] | None" = None) -> Da
     if is_frame(data):
         columns = Columns(data.shape[1], data.columns)
         with Naming(**{"x": columns, argument: columns}):
-            return Data(frame_matrix(argument, data, columns.levels), columns, data.index)
+            return Data(frame_matrix(argument, data, columns.levels, learn=True), columns, data.index)
     if is_series(data):
         columns = Columns(1, None if data.name is None else sys.modules["pandas"].Index([data.name]))
         with Naming(**{"x": columns, argument: columns}):
-            return Data(series_matrix(argument, data, 0, columns.levels), columns, data.index)
+            return Data(series_matrix(argument, data, 0, columns.levels, learn=True), columns, data.index)
     if is_factor(data):
         return read(argument, sys.modules["pandas"].Series(data))._replace(rows=None)
     matrix = as_matrix(argument, data)
     return Data(matrix, Columns(matrix.shape[1]))
+
+
+def read_numbers(argument: str, data: object) -> NDArray[Any]:
+    """A matrix of quantities, such as weights, in which a factor stands for its labels and not for 0 and 1."""
+    if is_series(data):
+        return series_matrix(argument, data, 0, {})
+    return frame_matrix(argument, data, {}) if is_frame(data) else as_matrix(argument, data)
 
 
 def read_new_rows(data: object, columns: Columns) -> Data:
@@ -52,11 +60,11 @@ def _new_rows(data: object, columns: Columns) -> Data:
     if not is_frame(data):
         return Data(as_matrix("x", data, as_row=columns.count > 1), columns)
     if columns.names is not None and not data.columns.equals(columns.names):
+        if not columns.names.is_unique:
+            raise fault("x", "must have the fit's column names in order, since some repeat")
         given = Columns(data.shape[1], data.columns)
-        for name in columns.names:
-            columns.named("x", name)
         data = data.iloc[:, [given.named("x", name) for name in columns.names]]
-    return Data(frame_matrix("x", data, dict(columns.levels)), columns, data.index)
+    return Data(frame_matrix("x", data, columns.levels), columns, data.index)
 
 
 def read_loadings(loadings: object, columns: Columns) -> NDArray[Any]:
@@ -67,10 +75,12 @@ def read_loadings(loadings: object, columns: Columns) -> NDArray[Any]:
 
 def _loadings(loadings: object, columns: Columns) -> NDArray[Any]:
     if is_series(loadings):
-        loadings = loadings.to_frame().T
+        # Without names to match, an index of integers holds positions.
+        is_positional = columns.names is None and loadings.index.dtype.kind in "iu" and loadings.index.is_unique
+        loadings = loadings.to_dict() if is_positional else loadings.to_frame().T
     if is_frame(loadings):
         if columns.names is None:
-            return read("loadings", loadings).matrix
+            return read_numbers("loadings", loadings)
         matrix = np.zeros((len(loadings), columns.count))
         for name, series in loadings.items():
             position = columns.named("loadings", name)
@@ -83,3 +93,16 @@ def _loadings(loadings: object, columns: Columns) -> NDArray[Any]:
             np.add.at(out, columns.positions("loadings", list(row)), as_vector("loadings", list(row.values())))
         return matrix
     return as_matrix("loadings", loadings, as_row=True)
+
+
+def read_groups(groups: Any, columns: Columns) -> tuple[list[Hashable] | None, list[NDArray[np.uintp]]]:
+    """The labels of groups, if they have any, and the positions of each one's columns."""
+    wanted = "must be a list of groups, each a list of columns"
+    if isinstance(groups, str) or not isinstance(groups, Iterable):
+        raise fault("groups", wanted)
+    if isinstance(groups, Mapping):
+        return list(groups), [columns.positions("groups", group) for group in groups.values()]
+    members = list(groups)
+    if all(map(np.isscalar, members)) and len(set(members)) < len(members):
+        raise fault("groups", f"{wanted}, and not a group's label for each column")
+    return list(groups.index) if is_series(groups) else None, [columns.positions("groups", group) for group in members]

@@ -13,6 +13,9 @@ from ._errors import InputError, fault, move_column
 if TYPE_CHECKING:
     import pandas as pd
 
+Levels = dict[int, list[Hashable]]
+"""The levels of each column that is a factor, by its position. The first is coded 0 and the second 1."""
+
 
 def is_frame(data: object) -> TypeGuard["pd.DataFrame"]:
     return isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ()))
@@ -31,8 +34,19 @@ def is_unlabelled(index: "pd.Index[Any]") -> bool:
     return index.equals(sys.modules["pandas"].RangeIndex(len(index)))
 
 
-def frame_matrix(argument: str, frame: "pd.DataFrame", levels: dict[int, list[Hashable]]) -> NDArray[Any]:
-    """A frame's values. A factor is coded by its entry in `levels`, which is added if there is none."""
+def _levels_of(argument: str, series: "pd.Series[Any]", position: int) -> list[Hashable]:
+    factor = series if len(series.cat.categories) <= 2 else series.cat.remove_unused_categories()
+    if len(levels := list(factor.cat.categories.tolist())) > 2:
+        cause = f"is a factor of {len(levels)} levels; expand it with pandas.get_dummies(..., drop_first=True)"
+        raise fault(argument, cause, column=position)
+    return levels
+
+
+def frame_matrix(argument: str, frame: "pd.DataFrame", levels: Levels, *, learn: bool = False) -> NDArray[Any]:
+    """A frame's values, with each column that is in `levels` coded by them.
+
+    With `learn`, the frame's own factors are added to `levels`. Without, they must hold numbers, and stand for those.
+    """
     if not levels:
         # Two conversions share memory only if the frame is one block, and that spares a look at every column's type.
         head = frame.iloc[:1]
@@ -43,24 +57,20 @@ def frame_matrix(argument: str, frame: "pd.DataFrame", levels: dict[int, list[Ha
             return as_matrix(argument, frame.to_numpy(dtype=np.result_type(np.bool_, *types)))
     matrix = np.empty(frame.shape, order="F")
     for position, (_, series) in enumerate(frame.items()):
-        matrix[:, position : position + 1] = series_matrix(argument, series, position, levels)
+        matrix[:, position : position + 1] = series_matrix(argument, series, position, levels, learn=learn)
     return matrix
 
 
 def series_matrix(
-    argument: str, series: "pd.Series[Any]", position: int, levels: dict[int, list[Hashable]]
+    argument: str, series: "pd.Series[Any]", position: int, levels: Levels, *, learn: bool = False
 ) -> NDArray[Any]:
     """The column at `position` of a frame, as a matrix of one column."""
     if position not in levels and isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
         return as_matrix(argument, series.to_numpy())
     if (missing := series.isna().to_numpy()).any():
         raise fault(argument, MISSING, int(missing.argmax()), position)
-    if position not in levels and is_factor(series):
-        factor = series if len(series.cat.categories) <= 2 else series.cat.remove_unused_categories()
-        if len(found := factor.cat.categories.tolist()) > 2:
-            cause = f"is a factor of {len(found)} levels; expand it with pandas.get_dummies(..., drop_first=True)"
-            raise fault(argument, cause, column=position)
-        levels[position] = found
+    if learn and is_factor(series):
+        levels[position] = _levels_of(argument, series, position)
     if position in levels:
         if (unknown := ~series.isin(levels[position]).to_numpy()).any():
             cause = f"{series.iloc[unknown.argmax()]!r} is none of the factor's levels, {levels[position]}"
@@ -72,7 +82,8 @@ def series_matrix(
         return as_matrix(argument, series.to_numpy())
     except InputError as error:
         move_column(error, position)
-        error.args = (f'{error}; for a factor of two levels, use .astype("category")',)
+        if learn and series.nunique() == 2:
+            error.args = (f'{error}; for a factor of two levels, use .astype("category")',)
         raise
 
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import as_vector, borrow, counted
-from ._columns import Columns, Naming, Selection
-from ._data import read, read_loadings, read_new_rows
-from ._errors import fault
+from ._arrays import as_number, as_vector, borrow, counted
+from ._columns import Columns, Naming, Positions, Selection
+from ._data import read, read_groups, read_loadings, read_new_rows
 from ._frames import is_frame
 from ._library import CData, create, lib
 from ._options import new_options
@@ -115,6 +114,7 @@ class Model:
 
     def table(self, level: float = LEVEL) -> Table:
         """One row for each column of x, or each entry of `targets`: estimate, interval and p-values."""
+        level = as_number("level", level)
         return self._saved["table"] if self._saved and level == LEVEL else self._ask(lib.osre_model_table, level)
 
     def to_pandas(self, level: float = LEVEL) -> "pd.DataFrame":
@@ -127,7 +127,7 @@ class Model:
 
     def simultaneous(self, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
         """`table` with intervals that hold for all rows at once. It takes `draws`, `seed` and `threads`."""
-        return self._work(lib.osre_model_simultaneous, [level], progress, options)
+        return self._work(lib.osre_model_simultaneous, [as_number("level", level)], progress, options)
 
     def diagnostics(self) -> Table:
         """One row that describes the fit: its sizes, intercept, noise level, penalty and convergence."""
@@ -145,39 +145,52 @@ class Model:
     def mean_response(self, x: ArrayLike, level: float = LEVEL, *, progress: Progress = None, **options: Any) -> Table:
         """The corrected mean response at each row of `x`, with its interval. A row of zeros gives the intercept."""
         new = read_new_rows(x, self._columns)
-        return self._work(lib.osre_model_mean_response_with, [borrow(new.matrix), level], progress, options, new.rows)
+        return self._work(
+            lib.osre_model_mean_response_with,
+            [borrow(new.matrix), as_number("level", level)],
+            progress,
+            options,
+            new.rows,
+        )
 
     def contrasts(
         self, loadings: Loadings, level: float = LEVEL, *, progress: Progress = None, **options: Any
     ) -> Table:
         """One combination of the coefficients for each row of `loadings`, or for each `{column: weight}`."""
         matrix, index = read_loadings(loadings, self._columns), loadings.index if is_frame(loadings) else None
-        return self._work(lib.osre_model_contrasts_with, [borrow(matrix), level], progress, options, index)
+        return self._work(
+            lib.osre_model_contrasts_with, [borrow(matrix), as_number("level", level)], progress, options, index
+        )
 
-    def covariance(self, columns: Selection, *, progress: Progress = None, **options: Any) -> Table:
-        """The covariance matrix of these coefficients, with one row for each entry, column by column."""
-        return self._work(lib.osre_model_covariance_with, self._listed(columns), progress, options)
+    def covariance(self, columns: Selection = None, *, progress: Progress = None, **options: Any) -> Table:
+        """The covariance matrix of these coefficients, or of all, with one row for each entry, column by column."""
+        chosen = Positions(self.table()["column"]) if columns is None else columns
+        return self._work(lib.osre_model_covariance_with, self._listed(chosen), progress, options)
 
     def squared_norm(
         self, columns: Selection = None, level: float = LEVEL, *, progress: Progress = None, **options: Any
     ) -> Table:
         """The sum of the squared coefficients of these columns, or of all."""
-        return self._work(lib.osre_model_squared_norm_with, [*self._listed(columns), level], progress, options)
+        return self._work(
+            lib.osre_model_squared_norm_with, [*self._listed(columns), as_number("level", level)], progress, options
+        )
 
     def explained_variance(
         self, columns: Selection = None, level: float = LEVEL, *, progress: Progress = None, **options: Any
     ) -> Table:
         """The variance that these columns, or all, explain, and its share of the total."""
-        return self._work(lib.osre_model_explained_variance_with, [*self._listed(columns), level], progress, options)
+        return self._work(
+            lib.osre_model_explained_variance_with,
+            [*self._listed(columns), as_number("level", level)],
+            progress,
+            options,
+        )
 
     def group_tests(
         self, groups: Iterable[Selection] | Mapping[Any, Selection], *, progress: Progress = None, **options: Any
     ) -> Table:
         """For each group, the test that none of its columns has an effect. A mapping's keys label the rows."""
-        if isinstance(groups, str):
-            raise fault("groups", "must be a list of groups, each a list of columns")
-        index, members = (list(groups), groups.values()) if isinstance(groups, Mapping) else (None, groups)
-        lists = [self._columns.positions("groups", group) for group in members]
+        index, lists = read_groups(groups, self._columns)
         columns, _ = counted(np.concatenate([np.empty(0, np.uintp), *lists]))
         sizes, count = counted(np.array([len(group) for group in lists], np.uintp))
         return self._work(lib.osre_model_group_tests, [columns, sizes, count], progress, options, index)
@@ -185,7 +198,9 @@ class Model:
     def curve(self, column: Hashable, points: ArrayLike | None = None, level: float = LEVEL) -> Table:
         """A column's centred effect with pointwise and simultaneous bands, at `points` or over its range."""
         grid = None if points is None else as_vector("points", points)
-        return self._ask(lib.osre_model_curve, self._columns.position("column", column), *counted(grid), level)
+        return self._ask(
+            lib.osre_model_curve, self._columns.position("column", column), *counted(grid), as_number("level", level)
+        )
 
     def plot_curve(self, column: Hashable, ax: "Axes | None" = None, *, level: float = LEVEL) -> "Axes":
         """Draws `curve`, with the column's name on the axis."""

@@ -1,7 +1,7 @@
 """Keyword arguments as an options handle. The library knows each option's type and checks its value."""
 
-from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from collections.abc import Hashable, Iterable, Mapping, Set
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ._arrays import as_vector, borrow, counted
 from ._columns import Columns
-from ._data import read
+from ._data import read_numbers
 from ._errors import InputError, fault
-from ._frames import check_alignment, is_frame, is_series
+from ._frames import check_alignment, is_frame
 from ._library import CData, call, ffi, lib, text
 
 if TYPE_CHECKING:
@@ -37,8 +37,8 @@ def _arguments(name: str, kind: str, value: Any, columns: Columns, rows: "pd.Ind
     """What the setter for this kind of option takes."""
     names = columns.names
     match kind:
-        case "int" if isinstance(value, Real | np.bool_) and abs(float(value)) < 2**63 and float(value).is_integer():
-            return (int(value if isinstance(value, Integral) else float(value)),)
+        case "int" if _is_int64(value):
+            return (int(value),)
         case "double" if isinstance(value, Real):
             return (float(value),)
         case "string" if isinstance(value, str) and value.isprintable():
@@ -50,22 +50,32 @@ def _arguments(name: str, kind: str, value: Any, columns: Columns, rows: "pd.Ind
             return counted(columns.positions(name, value))
         case "doubles":
             check_alignment(name, value, *((names, "columns") if name == "penalty_factors" else (rows, "rows")))
-            return counted(as_vector(name, read(name, value).matrix if is_series(value) else value))
+            return counted(as_vector(name, read_numbers(name, [value] if np.isscalar(value) else value)))
         case "matrix":
             if is_frame(value):
                 check_alignment(name, value, names, "columns")
                 check_alignment(name, value.T, names, "columns")
-            return (borrow(read(name, value).matrix),)
+            return (borrow(read_numbers(name, value)),)
     wanted = {"int": "a 64-bit integer", "double": "a number", "string": "the name of a choice"}[kind]
     raise InputError(f"option `{name}` must be {wanted}, and was given {value!r:.60}", name)
 
 
+def _is_int64(number: Any) -> bool:
+    number = number.item() if isinstance(number, np.generic) else number
+    return bool(issubclass(type(number), Real) and -(2**63) <= number < 2**63 and number % 1 == 0)
+
+
 def _cluster_codes(labels: Any) -> NDArray[np.uintp]:
     """Labels of any kind, numbered in order of appearance."""
-    if isinstance(labels, str) or not isinstance(labels, Iterable) or getattr(labels, "ndim", 1) != 1:
+    if is_frame(labels) and labels.shape[1] == 1:
+        labels = labels.iloc[:, 0]
+    is_ordered = isinstance(labels, Iterable) and not isinstance(labels, str | bytes | Mapping | Set)
+    if not is_ordered or getattr(labels, "ndim", 1) != 1:
         raise fault("clusters", "must be a vector with one label for each row")
     # A masked array lists its masked entries as None.
     items = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    if not all(issubclass(kind, Hashable) for kind in set(map(type, items))):
+        raise fault("clusters", "must be a flat list of labels")
     codes = {label: code for code, label in enumerate(dict.fromkeys(items))}
     numbers = np.fromiter(map(codes.__getitem__, items), np.uintp, len(items))
     for label, code in codes.items():

@@ -19,7 +19,7 @@ Names: TypeAlias = "Sequence[Hashable] | pd.Index[Any] | None"
 
 PRINTED_ROWS = 10
 
-_TYPES = dict.fromkeys(("column", "other", "rank", "status"), np.int64) | dict.fromkeys(("selected", "strong"), bool)
+_TYPES = {"index": np.int64, "integer": np.int64, "flag": np.bool_, "double": np.float64}
 
 
 class Status(IntEnum):
@@ -75,12 +75,13 @@ class Table:
         return create("table", lib.osre_table_new, texts(self), pointers, len(self), len(pointers))
 
     def __getitem__(self, name: str) -> NDArray[Any]:
+        if not isinstance(name, str):
+            raise KeyError("a table is indexed by the name of one column; choose rows with take()")
         if name not in self._doubles:
             raise KeyError(f"the table has no {name!r}; it has {', '.join(self)}")
-        if name not in _TYPES:
-            return self._doubles[name]
         if name not in self._typed:
-            self._typed[name] = self._doubles[name].astype(_TYPES[name])
+            kind = text(lib.osre_column_type(*texts([name])))
+            self._typed[name] = self._doubles[name].astype(_TYPES[kind], copy=False)
             self._typed[name].flags.writeable = False
         return self._typed[name]
 
@@ -132,11 +133,17 @@ class Table:
 
     def text(self, columns: Sequence[str] = ()) -> str:
         """Every row as aligned text, with these columns or all."""
-        # The library prints labels in place of `column`, so that becomes the row's number.
+        # The library prints labels in place of indices, so each index becomes the place of its own label.
         is_labelled = "column" in self._doubles or self._index is not None
-        numbers = {"column": np.arange(len(self), dtype=np.float64)} if is_labelled else {}
-        shown = numbers | {name: values for name, values in self._doubles.items() if name != "column"}
-        chosen, names, out = texts(columns), texts(self.labels if is_labelled else ()), ffi.new("char **")
+        labels, shown = (self.labels if is_labelled else []), dict(self._doubles)
+        if is_labelled:
+            shown.pop("column", None)
+            shown = {"column": np.arange(len(self), dtype=np.float64), **shown}
+        if "other" in shown:
+            shown["other"] = len(labels) + np.arange(len(self), dtype=np.float64)
+            labels += self._names("other")
+        chosen = texts([columns] if isinstance(columns, str) else columns)
+        names, out = texts(labels), ffi.new("char **")
         call(lib.osre_table_text, Table(shown)._handle(), chosen, len(chosen), names, len(names), out)
         lines = text(ffi.gc(out[0], lib.osre_text_free)).rstrip("\n")
         return lines if "column" in self._doubles or not is_labelled else lines.replace("column", " " * 6, 1)

@@ -50,6 +50,8 @@ def test_masked_values_are_missing(x, y):
     masked = np.ma.masked_equal(x, x[5, 9])
     with pytest.raises(ValueError, match="x, row 5, column 9: is missing"):
         osre.screen_gcps(masked, y)
+    with pytest.raises(ValueError, match="x, row 5, column 9: is missing"):
+        osre.screen_gcps(list(masked), y)
     with pytest.raises(ValueError, match="clusters, row 5: is missing"):
         osre.fit_linear(x, y, clusters=masked[:, 9])
     with pytest.raises(ValueError, match=r"weights, row 5.*: is missing"):
@@ -103,6 +105,11 @@ def test_shapes(x, y):
         ({"clusters": "g1"}, "clusters: must be a vector"),
         ({"clusters": [1.0, np.nan] * 30}, "clusters, row 1: is missing"),
         ({"clusters": pd.array([1, None] * 30)}, "clusters, row 1: is missing"),
+        ({"clusters": {row: row // 3 for row in range(60)}}, "clusters: must be a vector"),
+        ({"clusters": [[row // 3] for row in range(60)]}, "clusters: must be a flat list"),
+        ({"seed": 10**400}, "`seed` must be a 64-bit integer"),
+        ({"seed": np.nan}, "`seed` must be a 64-bit integer"),
+        ({"targets": pd.Series(np.arange(80) == 0, [f"g{79 - j}" for j in range(80)])}, "targets: its index differs"),
         ({"progress": "yes"}, "progress: must be"),
     ],
 )
@@ -116,6 +123,10 @@ def test_a_column_is_never_guessed(frame, x, y):
         osre.fit_linear(frame.rename(columns={"g1": "g0"}), y, targets=["g0"])
     with pytest.raises(ValueError, match="could be a position or a name"):
         osre.fit_linear(pd.DataFrame(x).iloc[:, 2:], y, targets=[3])
+    spectra = pd.DataFrame(x, columns=np.arange(80) * 2.0)
+    with pytest.raises(ValueError, match="could be a position or a name"):
+        osre.fit_linear(spectra, y, targets=[4])
+    assert osre.fit_linear(spectra, y, targets=[4.0, 3]).table().labels == [4.0, 6.0]
     with pytest.raises(ValueError, match="have no names"):
         osre.fit_linear(x, y, targets=["g0"])
 
@@ -130,3 +141,30 @@ def test_questions(frame, y):
         model.squared_norm([])
     with pytest.raises(ValueError, match="level"):
         model.table(95)
+    with pytest.raises(ValueError, match="level: must be a number"):
+        model.squared_norm("g0", "95%")
+    with pytest.raises(ValueError, match="column: must be the name or the position of one"):
+        model.curve(["g0"])
+    with pytest.raises(ValueError, match="not a group's label for each column"):
+        model.group_tests(np.arange(80) // 10)
+
+
+def test_the_word_that_made_numbers_text_is_found(frame, y):
+    spoiled = frame.astype({"g2": str})
+    with pytest.raises(ValueError, match=r"row 0, column 2 \('g2'\): .* is a number held as text$"):
+        osre.fit_linear(spoiled, y)
+    spoiled.loc["s9", "g2"] = "<LOD"
+    with pytest.raises(ValueError, match=r"row 9, column 2 \('g2'\): '<LOD' is not a number$"):
+        osre.fit_linear(spoiled, y)
+    with pytest.raises(ValueError, match="y, row 59, column 0: 'NA' is not a number"):
+        osre.fit_linear(frame, [*y[:59], "NA"])
+    with pytest.raises(ValueError, match="y: holds a number that is too large"):
+        osre.fit_linear(frame, [*y[:59], 10**400])
+
+
+def test_only_shards_of_one_x_are_merged(frame, y):
+    first, second = (osre.fit_linear(x, y, targets=[k]) for k, x in enumerate([frame, frame.iloc[:, ::-1]]))
+    with pytest.raises(ValueError, match="not shards of one x"):
+        osre.merge([first.table(), second.table()])
+    with pytest.raises(ValueError, match="must be a list of tables"):
+        osre.merge([first, second])

@@ -67,4 +67,5 @@ def test_every_function_of_the_header_is_used():
     source = "".join(path.read_text() for path in (ROOT / "bindings/python/osre").glob("*.py"))
     # These families are looked up by kind, and Python counts from 0.
     by_kind = r"osre_fit_\w+|osre_options_set_\w+|osre_(model|table)_free|osre_error_message_from_one"
-    assert not {name for name in declared if f"lib.{name}" not in source and not re.fullmatch(by_kind, name)}
+    used = {name.removesuffix("_with") for name in re.findall(r"\blib\.(\w+)", source)}
+    assert not {name for name in declared if name.removesuffix("_with") not in used and not re.fullmatch(by_kind, name)}

@@ -133,3 +133,21 @@ def test_none_is_the_default_and_numpy_scalars_are_values(x, y):
     table = osre.screen_gcps(x, y, keep=np.int64(3), fdr=None, per_response=True, response=np.str_("raw"))
     assert table["selected"].sum() == 3
     assert "score_1" in table
+
+
+def test_a_factor_of_numbers_stands_for_them_where_numbers_are_wanted(frame, y):
+    model, numbers = osre.fit_linear(frame, y), np.tile([5, 7], 30)
+    factor = pd.Series(pd.Categorical(numbers), frame.index)
+    assert_same(model.predict(frame.assign(g0=factor)), model.predict(frame.assign(g0=numbers)))
+    assert_same(osre.fit_linear(frame, y, weights=factor).table(), osre.fit_linear(frame, y, weights=numbers).table())
+
+
+def test_a_series_is_read_by_its_index(x, y):
+    model = osre.fit_linear(x, y)
+    assert_same(model.contrasts(pd.Series(np.eye(80)[0])[::-1]), model.contrasts({0: 1}))
+    assert model.group_tests(pd.Series({"first": [0, 1], "second": [2]})).labels == ["first", "second"]
+
+
+def test_repeated_names_hide_only_themselves(frame, y):
+    model = osre.fit_linear(frame.rename(columns={"g1": "g0"}), y, targets=["g3", "g2"])
+    assert model.covariance()["column"].tolist() == [3, 2, 3, 2]

@@ -7,6 +7,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -96,19 +97,23 @@ def test_a_long_question_takes_threads_and_can_be_cancelled(x, y, name):
 
 def test_the_gil_is_released():
     """With no forced switches, this thread can run during another's call only if that call lets go."""
-    x, calls, interval = np.random.default_rng(0).normal(size=(100, 2000)), [], sys.getswitchinterval()
+    y, inside, stop = np.random.default_rng(0).normal(size=4000), threading.Event(), []
+
+    def report(*_):
+        inside.set()
+        if stop:
+            raise InterruptedError
+
+    x, interval = np.broadcast_to(np.sin(y)[:, None], (4000, 200_000)), sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
         with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(osre.screen, x, x[:, 0], statistic="distance", progress=lambda *_: calls.append(1))
-            seen_inside = False
-            while not work.done():
-                seen_inside |= bool(calls)
-                time.sleep(0)
+            work = pool.submit(osre.screen, x, y, statistic="distance", threads=1, progress=report)
+            inside.wait()
+            stop.append(True)
     finally:
         sys.setswitchinterval(interval)
-    assert seen_inside
-    assert len(work.result()) == 2000
+    assert isinstance(work.exception(), InterruptedError)
 
 
 def test_a_progress_function_hears_stages_and_can_cancel(x, y):
@@ -149,8 +154,8 @@ def test_the_bar(monkeypatch, x, y, progress, is_terminal, quiet, is_drawn):
         "osre.fit_additive(x, y, preset='paper', threads=2, progress=False)",
         "osre.screen(np.broadcast_to(x[0, :, None], (4000, 1_000_000)), x[1], statistic='distance')",
         "small.simultaneous(draws=10_000_000)",
-        "small.mean_response(np.broadcast_to(x[0, :300], (300_000, 300)))",
-        "small.predict(np.broadcast_to(x[0, :300], (10_000_000, 300)))",
+        "small.mean_response(np.broadcast_to(x[0, :300], (300_000, 300)), threads=1)",
+        "wide.predict(np.broadcast_to(x[0], (10_000_000, 4000)), threads=1)",
     ],
 )
 def test_ctrl_c_stops_within_a_second_and_python_goes_on(work):
@@ -159,7 +164,7 @@ import signal, numpy as np, osre
 signal.signal(signal.SIGINT, signal.default_int_handler)
 x = np.random.default_rng(0).normal(size=(200, 4000))
 y = x[:, 0] + np.sin(x[:, 1])
-small = osre.fit_linear(x[:, :300], y)
+small, wide = osre.fit_linear(x[:, :300], y), osre.fit_linear(x, y, targets=0)
 try:
     print("started", flush=True)
     {work}

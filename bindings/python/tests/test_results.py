@@ -51,6 +51,7 @@ def test_every_kind_of_result_prints(frame, y):
     assert repr(osre.screen_gcps(frame, y)).endswith("(the top 10 of 80 rows)")
     assert repr(model.group_tests({"pair": [0, 3]})).splitlines()[1].split()[:2] == ["pair", "2"]
     assert repr(osre.fit_linear(frame, y, targets=[])) == "osre linear model: 60 rows, 80 columns"
+    assert osre.fit_linear(frame, y).covariance(["g3", "g0"]).text("other").split() == ["other", "g3", "g3", "g0", "g0"]
     assert "p_holm" in repr(osre.fit_linear(frame, y, prescreen=5))
 
 

@@ -26,16 +26,3 @@ raise <- function(message, code, argument, row, column, names) {
 quoted <- function(text) encodeString(as.character(text), quote = '"')
 
 whole <- function(number) format(number, scientific = FALSE)
-
-one_number <- function(argument, value) {
-  if (!is.numeric(value) || length(value) != 1) refuse(argument, "must be a single number")
-  as.double(from_integer64(value))
-}
-
-one_count <- function(argument, value) {
-  value <- one_number(argument, value)
-  if (is.na(value) || value < 0 || value != trunc(value)) refuse(argument, "must be a whole number, 0 or more")
-  as.integer(min(value, .Machine$integer.max))
-}
-
-osre_version <- function() package_version(.Call(c_version))

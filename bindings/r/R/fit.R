@@ -7,7 +7,7 @@ fitter <- function(kind) {
   function(x, y = NULL, ..., data = NULL, weights = NULL, clusters = NULL, progress = interactive()) {
     inputs <- encode_inputs(x, y, data)
     layout <- inputs$x$layout
-    if (!is.null(layout$recipe)) {
+    if (!is.null(inputs$recipe)) {
       if (is.null(data)) data <- y
       weights <- from_data(substitute(weights), weights, data, parent.frame())
       clusters <- from_data(substitute(clusters), clusters, data, parent.frame())
@@ -17,11 +17,11 @@ fitter <- function(kind) {
       given <- if (!is.null(options[["linear_terms"]])) picked("linear_terms", options[["linear_terms"]], layout)
       options$linear_terms <- union(given, layout$coded)
     }
-    settings <- new_options(options, layout)
+    settings <- new_options(options, layout, inputs$rows)
     handle <- with_progress(progress, function(report) {
       .Call(c_fit, kind, inputs$x$values, inputs$y$values, settings, report)
     })
-    new_model(handle, kind, layout, inputs$y$layout, progress)
+    new_model(handle, kind, layout, inputs$y$layout, list(recipe = inputs$recipe, rows = inputs$rows), progress)
   }
 }
 
@@ -32,19 +32,21 @@ fit_additive <- fitter("additive")
 refit <- function(model, y, ..., progress = interactive()) {
   source <- live(model)
   response <- encode("y", y)
+  check_order("y", y, unsaved(model)$rows)
   settings <- new_options(list(...), model$layout)
   handle <- with_progress(progress, function(report) {
     .Call(c_refit, source, response$values, model$layout$count, settings, report)
   })
-  new_model(handle, model$kind, model$layout, response$layout, progress)
+  new_model(handle, model$kind, model$layout, response$layout, unsaved(model), progress)
 }
 
-new_model <- function(outcome, kind, layout, response_layout, progress) {
+new_model <- function(outcome, kind, layout, response_layout, unsaved, progress) {
   handle <- checked(outcome, layout$names, response_layout$names)
   model <- list(
     table = as_table(checked(.Call(c_model_table, handle, default_level)), layout$names),
     diagnostics = checked(.Call(c_diagnostics, handle)),
-    kind = kind, response_levels = response_layout$levels[[1]], layout = layout, handle = handle
+    kind = kind, response_levels = response_layout$levels[[1]], layout = layout, handle = handle,
+    unsaved = .Call(c_tie, handle, unsaved)
   )
   class(model) <- "osre_model"
   if (!is.null(layout$term) && is.null(model$table[["splits"]])) model$term_tests <- test_terms(model, progress)
@@ -57,7 +59,7 @@ test_terms <- function(model, progress) {
   if (!anyDuplicated(term)) {
     return(NULL)
   }
-  groups <- split(seq_along(term), factor(term, unique(term)))
+  groups <- term_columns(term)
   groups <- groups[!names(groups) %in% term[-model$table$column]]
   is_joint <- lengths(groups) > 1
   if (!any(is_joint)) {
@@ -79,6 +81,13 @@ live <- function(model) {
     )
   }
   model$handle
+}
+
+# The names of the fit's rows and the recipe of its formula. These last as long as the handle and are never saved,
+# since a formula's environment may hold all of the caller's data.
+unsaved <- function(model) {
+  live(model)
+  .Call(c_tied, model$unsaved)
 }
 
 as_model <- function(model) {

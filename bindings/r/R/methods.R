@@ -47,9 +47,14 @@ predict.osre_model <- function(object, newdata, type = c("response", "link"), in
     table <- mean_response(object, newdata, level, threads = threads, progress = progress)
     return(as.matrix(stats::setNames(table[columns], c("fit", "lwr", "upr"))))
   }
-  rows <- new_rows(newdata, object$layout)
+  rows <- new_rows(newdata, object)
   table <- watched_answer(object, list(threads = threads), progress, function(handle, settings, report) {
     .Call(c_predict, handle, rows, settings, report)
   })
   if (is_link) table$linear_predictor else table$prediction
 }
+
+# Without these, the default methods would give NULL.
+fitted.osre_model <- function(object, ...) refuse("object", "does not keep its rows in R; use predict(object, newdata)")
+
+residuals.osre_model <- fitted.osre_model

@@ -29,7 +29,7 @@ plot.osre_model <- function(x, column = NULL, n = 20, level = 0.95, ...) {
   table <- coef_table(x, level)
   rows <- top_rows(table[table$status == 0, ], n)
   if (nrow(rows) == 0) refuse("x", "has no row with an interval to plot")
-  labels <- column_names(x$layout, rows$column)
+  labels <- printable(column_names(x$layout, rows$column))
   labels <- ifelse(nchar(labels) > 25, paste0(substr(labels, 1, 22), "..."), labels)
   margins <- graphics::par("mai")
   margins[2] <- max(margins[2], graphics::strwidth(labels, "inches") + 0.4)
@@ -78,7 +78,7 @@ plot.osre_screen <- function(x, n = 5, ...) {
   kept <- rows[rows$selected, ]
   graphics::points(kept$column, kept$adjusted_score, pch = 19, cex = 0.8, col = colours["strong"])
   best <- top_rows(rows, n)
-  if (nrow(best) > 0) draw_labels(best$column, best$adjusted_score, row_labels(best))
+  if (nrow(best) > 0) draw_labels(best$column, best$adjusted_score, printable(row_labels(best)))
   draw_legend(legend = c("Selected", "Other"), pch = c(19, 20), col = colours[c("strong", "weak")])
   invisible(x)
 }

@@ -29,7 +29,7 @@ diagnostics <- function(model) as_model(model)$diagnostics
 initial_fit <- function(model) answer(model, .Call(c_initial_fit, live(model)))
 
 mean_response <- function(model, newdata, level = 0.95, ..., progress = interactive()) {
-  rows <- new_rows(newdata, as_model(model)$layout)
+  rows <- new_rows(newdata, model)
   watched_answer(model, list(...), progress, function(handle, settings, report) {
     .Call(c_mean_response, handle, rows, one_number("level", level), settings, report)
   })
@@ -42,7 +42,7 @@ linear_contrasts <- function(model, loadings, level = 0.95, ..., progress = inte
     at <- positions("loadings", names(loadings), column_names(layout, seq_len(layout$count)))
     loadings <- replace(numeric(layout$count), at, loadings)
   }
-  rows <- encode("loadings", loadings, layout)$values
+  rows <- encode("loadings", loadings, list(count = layout$count, names = layout$names))$values
   watched_answer(model, list(...), progress, function(handle, settings, report) {
     .Call(c_contrasts, handle, rows, one_number("level", level), settings, report)
   })
@@ -64,7 +64,7 @@ explained_variance <- function(model, columns = NULL, level = 0.95, ..., progres
 
 group_tests <- function(model, groups, ..., progress = interactive()) {
   if (!is.list(groups)) refuse("groups", "must be a list with the columns of each group, such as list(1:3)")
-  columns <- lapply(groups, offsets, argument = "groups", layout = as_model(model)$layout)
+  columns <- group_offsets(groups, as_model(model)$layout)
   table <- watched_answer(model, list(...), progress, function(handle, settings, report) {
     .Call(c_group_tests, handle, as.integer(unlist(columns)), lengths(columns), settings, report)
   })

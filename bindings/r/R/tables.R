@@ -12,7 +12,6 @@ with_names <- function(table, name) list2DF(append(unclass(table), list(name = n
 # A handle to the library's copy of a table's numeric columns.
 table_handle <- function(table) {
   columns <- lapply(Filter(function(column) is.numeric(column) || is.logical(column), as.list(table)), as.double)
-  for (name in intersect(c("column", "other"), names(columns))) columns[[name]] <- columns[[name]] - 1
   checked(.Call(c_new_table, columns))
 }
 
@@ -31,14 +30,20 @@ table_text <- function(table, columns, labels = row_labels(table)) {
   force(labels)
   table$column <- seq_len(nrow(table))
   shown <- c("column", intersect(columns, names(table)), if (any(table$status != 0)) "status")
-  checked(.Call(c_table_text, table_handle(table), shown, labels))
+  checked(.Call(c_table_text, table_handle(table), shown, printable(labels)))
 }
+
+# Names as valid UTF-8, whatever bytes a file gave them.
+printable <- function(names) iconv(enc2utf8(as.character(names)), "UTF-8", "UTF-8", sub = "byte")
 
 row_labels <- function(table) as.character(if (is.null(table[["name"]])) table$column else table$name)
 
 merge_tables <- function(tables, rows = 0, ...) {
   if (!is.list(tables) || !all(vapply(tables, is.data.frame, NA))) refuse("tables", "must be a list of data frames")
-  options <- new_options(list(...), list(count = .Machine$integer.max))
+  options <- list(...)
+  # The shards' `status` already shows which columns were `unpenalized`.
+  options$unpenalized <- NULL
+  options <- new_options(options, list(count = 0L))
   merged <- checked(.Call(c_merge_tables, lapply(tables, table_handle), one_count("rows", rows), options))
   names <- unlist(lapply(tables, `[[`, "name"), use.names = FALSE)
   if (!is.null(names) && length(names) == nrow(merged)) merged <- with_names(merged, names)

@@ -15,11 +15,11 @@ cpu_time <- function(call) {
 # The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare.
 compare <- function(bare, bound) {
   # Until R first collects, it puts every result on fresh pages, which the bare call never pays for.
-  warm <- Sys.time() + 5
+  warm <- Sys.time() + 1.5
   while (Sys.time() < warm) bound()
   rounds <- list()
   start <- Sys.time()
-  while (length(rounds) < 15 || Sys.time() < start + 10) {
+  while (length(rounds) < 15 || Sys.time() < start + 2) {
     rounds[[length(rounds) + 1]] <- vapply(list(bare, bound, bound, bare), cpu_time, 0)
   }
   apply(rbind(c(1, 0, 0, 1), c(-1, 1, 1, -1)) %*% simplify2array(rounds) / 2, 1, median)

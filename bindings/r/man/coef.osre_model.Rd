@@ -10,7 +10,8 @@
 \title{Methods for a model}
 \description{
 The usual generics. They leave out the intercept, which is in \code{\link{diagnostics}}. For a smooth term, the
-coefficient is the mean square of its centred effect.
+coefficient is the mean square of its centred effect. \code{fitted} and \code{residuals} are errors, since a model
+does not keep its rows in R.
 }
 \usage{
 \method{coef}{osre_model}(object, ...)

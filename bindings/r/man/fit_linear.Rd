@@ -21,7 +21,8 @@ refit(model, y, ..., progress = interactive())
 \arguments{
   \item{x}{A matrix or data frame of numbers, logicals and two-level factors; or a formula, which takes any factor.}
   \item{y}{The response. A binary one holds zeros and ones, logicals, or two levels, of which the second counts as 1.
-    After a formula, this may be the data.}
+    After a formula, this may be the data. Rows are paired by position, so the row names of \code{x} in another order
+    are an error.}
   \item{\dots}{Options, by name; see below. \code{refit} takes only \code{threads}.}
   \item{data}{A data frame with the variables of the formula.}
   \item{weights}{A relative precision for each row. With a formula, it is looked up in the data first.}

@@ -48,3 +48,8 @@ SEXP take_model(SEXP handle, osre_model *model, osre_error *error) {
   held_bytes += REAL(R_ExternalPtrProtected(handle))[0];
   return handle;
 }
+
+/* A reference to a value that lives as long as the handle. R saves such a reference without its value. */
+SEXP tie(SEXP handle, SEXP value) { return R_MakeWeakRef(handle, value, R_NilValue, FALSE); }
+
+SEXP tied(SEXP reference) { return R_WeakRefValue(reference); }

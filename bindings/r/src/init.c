@@ -19,7 +19,8 @@ static const R_CallMethodDef entries[] = {
     ENTRY(contrasts, 5),    ENTRY(mean_response, 5),       ENTRY(covariance, 4),
     ENTRY(squared_norm, 5), ENTRY(explained_variance, 5),  ENTRY(curve, 4),
     ENTRY(new_table, 1),    ENTRY(merge_tables, 3),        ENTRY(top_rows, 2),
-    ENTRY(table_text, 3),   {NULL, NULL, 0}};
+    ENTRY(table_text, 3),   ENTRY(tie, 2),                 ENTRY(tied, 1),
+    {NULL, NULL, 0}};
 
 attribute_visible void R_init_osre(DllInfo *dll) {
   if (osre_abi_version() < OSRE_ABI_VERSION) {

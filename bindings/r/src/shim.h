@@ -23,6 +23,8 @@ void *address(SEXP handle, const char *kind);
 SEXP new_model_handle(const osre_matrix *y, double columns);
 SEXP take_model(SEXP handle, osre_model *model, osre_error *error);
 SEXP is_live(SEXP handle);
+SEXP tie(SEXP handle, SEXP value);
+SEXP tied(SEXP reference);
 
 /* options.c */
 typedef struct watcher {

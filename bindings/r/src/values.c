@@ -52,14 +52,11 @@ SEXP take_failure(osre_error *error) {
   return error ? R_ExecWithCleanup(copy_error, error, free_error, error) : R_NilValue;
 }
 
-static int is_either(const char *name, const char *one, const char *other) {
-  return strcmp(name, one) == 0 || strcmp(name, other) == 0;
-}
-
 /* Indices, counted from 1, and codes become integers, and flags become logicals. */
 static SEXP copy_column(const char *name, const double *values, int rows) {
-  int is_index = is_either(name, "column", "other"), is_flag = is_either(name, "selected", "strong");
-  int is_whole = is_index || is_flag || is_either(name, "rank", "status");
+  const char *type = osre_column_type(name);
+  int is_index = strcmp(type, "index") == 0, is_flag = strcmp(type, "flag") == 0;
+  int is_whole = strcmp(type, "double") != 0;
   SEXP column = Rf_allocVector(is_flag ? LGLSXP : is_whole ? INTSXP : REALSXP, rows);
   if (is_whole) {
     int *out = INTEGER(column);

@@ -68,8 +68,9 @@ test_that("the documented examples run", {
   skip_if(root == "", "there is no checkout")
   pdf(NULL)
   on.exit(dev.off())
-  for (page in Filter(file.exists, file.path(root, c("docs/r.md", "README.md", "docs/tutorial.md")))) {
+  for (page in file.path(root, c("docs/r.md", "README.md"))) {
     code <- parse(text = example_blocks(page))
+    expect_gt(length(code), 0)
     expect_no_error(capture.output(source(exprs = code, local = new.env(parent = globalenv()), print.eval = TRUE)))
   }
 })

@@ -60,6 +60,18 @@ test_that("a dot may stand for more columns than terms() can take", {
                predict(fit_linear(data$x, data$y, targets = 1), data$x[1:2, ]))
 })
 
+test_that("a dot may stand for many factors", {
+  set.seed(3)
+  frame <- data.frame(y = rnorm(60), matrix(sample(c("aa", "ab", "bb"), 60 * 450, TRUE), 60), age = rnorm(60))
+  frame$X300 <- frame$X300 == "aa"
+  design <- model.matrix(y ~ ., frame)[, -1]
+  model <- fit_linear(y ~ ., frame)
+  expected <- fit_linear(design, frame$y)
+  expect_identical(coef(model), coef(expected))
+  expect_identical(predict(model, frame[1:2, rev(names(frame))]), predict(expected, design[1:2, ]))
+  expect_identical(group_tests(model, list("X450", 1:2, c("age", "X1ab", "X2")))$size, c(2, 2, 4))
+})
+
 test_that("a formula's faults are named", {
   frame <- simulate_frame(50)
   model <- fit_linear(y ~ ., frame)
@@ -71,6 +83,10 @@ test_that("a formula's faults are named", {
   expect_refusal(fit_linear(y ~ ., transform(frame, age = replace(age, 3, NA))), "row 3, column 5 (\"age\")")
   expect_refusal(fit_linear(y ~ ., transform(frame, site = replace(site, 3, NA))), "row 3, column 2 (\"siteb\")")
   expect_refusal(fit_linear(y ~ ., transform(frame, y = replace(y, 3, NA))), "y, row 3, column 1 (\"y\")")
+  expect_refusal(fit_linear(y ~ y + age, frame), "response among the predictors")
+  expect_refusal(fit_linear(y ~ ., transform(frame, age = format(age))), "\"age\" is text with 50 different values")
+  dose <- frame$dose
+  expect_refusal(predict(fit_linear(y ~ log(dose) + age, frame), frame["age"]), "no column named \"dose\"")
   expect_refusal(predict(model, frame[1:2]), "no column named \"age\"")
   expect_refusal(predict(model, transform(frame, age = "old")), "(\"age\"): must be numeric")
   expect_error(predict(model, transform(frame, site = "z")), "site has new level z")

@@ -58,7 +58,7 @@ test_that("other bad input names its cause", {
   x <- simulate_data(30, 3)$x
   y <- rnorm(30)
   model <- fit_linear(x, y)
-  expect_refusal(fit_linear(data.frame(x, town = paste(1:30)), y), "column 4 (\"town\"): is text")
+  expect_refusal(fit_linear(data.frame(x, town = paste("t", 1:30)), y), "column 4 (\"town\"): is text")
   expect_refusal(fit_linear(data.frame(x, day = Sys.Date() + 1:30), y), "column 4 (\"day\"): is \"Date\"")
   expect_refusal(fit_linear(data.frame(a = y, b = I(x)), y), "column 2 (\"b\"): must be a single vector")
   expect_refusal(fit_linear(x + 0i, y), "complex")
@@ -77,8 +77,46 @@ test_that("other bad input names its cause", {
   expect_refusal(fit_linear(x, y, seed = NA_integer_), "option `seed` must be")
   expect_refusal(fit_linear(x, y, seed = 1.5), "option `seed` must be")
   expect_refusal(fit_linear(x, y, 1), "needs a name")
+  expect_refusal(fit_linear(x, y, seed = 1, seed = 2), "seed: is given twice")
+  expect_refusal(fit_linear(x, y, weights = matrix(1, 15, 2)), "weights: must be a vector")
+  expect_refusal(residuals(model), "does not keep its rows")
   expect_refusal(confint(model, level = 95), "level: is 95")
   expect_refusal(group_tests(model, 1:2), "must be a list")
   expect_refusal(effect_curve(model, 1:2), "must pick one column")
   expect_refusal(initial_fit(lm(y ~ x)), "model: must come from")
+})
+
+test_that("names in another order are refused, and other names are not", {
+  data <- simulate_data(30, 3)
+  x <- structure(data$x, dimnames = list(paste0("s", 1:30), c("a", "b", "c")))
+  y <- setNames(data$y, rownames(x))
+  model <- fit_linear(x, y)
+  expect_identical(coef(fit_linear(x, setNames(y, 1:30), weights = data.frame(w = rep(1, 30)))), coef(model))
+  rows <- "has the names of the rows of x in another order"
+  expect_refusal(fit_linear(x, rev(y)), paste("y:", rows))
+  expect_refusal(screen_gcps(as.data.frame(x), data.frame(y = rev(y))), paste("y:", rows))
+  expect_refusal(refit(model, rev(y)), paste("y:", rows))
+  expect_refusal(fit_linear(x, y, weights = rev(y^2)), paste("weights:", rows))
+  expect_refusal(fit_linear(x, y, penalty_factors = c(c = 0, b = 1, a = 1)), "names of the columns")
+  expect_refusal(fit_linear(x, y, targets = c(c = TRUE, b = FALSE, a = FALSE)), "names of the columns")
+})
+
+test_that("numbers in place of a factor are its levels or its codes", {
+  data <- data.frame(dose = sin(1:30), arm = factor(1:2), sex = rep(c("f", "m"), each = 15))
+  model <- fit_linear(data, rnorm(30))
+  expect_identical(predict(model, transform(data, arm = 1:2, sex = sex == "m")), predict(model, data))
+  expect_refusal(predict(model, transform(data, sex = 1:2)), "(\"sex\"): is \"1\"; the fit's levels")
+  expect_identical(linear_contrasts(model, data.frame(dose = 0, arm = 2, sex = 0))$estimate, 2 * coef(model)[["arm"]])
+})
+
+test_that("the word that made numbers text is found", {
+  data <- simulate_data(30, 3)
+  expect_refusal(fit_linear(data$x, replace(data$y, 7, "<LOD")), "y, row 7, column 1: \"<LOD\" is not a number")
+  expect_refusal(fit_linear(cbind(data$x, c("a", "b")), data$y), "column 1: holds numbers as text")
+})
+
+test_that("a name in no valid encoding is printed", {
+  data <- simulate_data(30, 3)
+  colnames(data$x) <- c("\xe2ge", "b", "c")
+  expect_output(print(fit_linear(data$x, data$y)), "<e2>ge")
 })

@@ -30,6 +30,12 @@ test_that("columns are picked by number, name or mask", {
   expect_identical(colnames(data$x)[screen_gcps(data$x, data$y, keep = 1)$selected], "a")
 })
 
+test_that("a merge takes the options of its screens as they were given", {
+  data <- simulate_data(60, 4)
+  screened <- screen_gcps(data$x, data$y, unpenalized = "x3", keep = 1)
+  expect_identical(merge_tables(list(screened), 60, unpenalized = "x3", keep = 1), screened)
+})
+
 test_that("a long question takes threads, and can be cancelled", {
   data <- simulate_data(60, 100)
   model <- fit_linear(data$x, data$y)

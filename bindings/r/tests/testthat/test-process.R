@@ -12,6 +12,16 @@ test_that("a restored model keeps its tables and refuses the rest", {
   for (ask in list(vcov, simultaneous, initial_fit, squared_norm)) expect_refusal(ask(restored), "fit it again")
 })
 
+test_that("a saved model holds neither the names of its rows nor its formula's environment", {
+  fit_with_secret <- function(secret) list(fit_linear(y ~ ., simulate_frame(60)), force(secret))[[1]]
+  data <- simulate_data(30, 5)
+  rownames(data$x) <- paste("private", 1:30)
+  models <- list(fit_with_secret("private"), fit_linear(data$x, data$y))
+  gc()
+  expect_length(grepRaw("private", serialize(models, NULL)), 0)
+  expect_length(predict(models[[1]], simulate_frame(60)), 60)
+})
+
 test_that("a refit outlives its source, and every allocation may collect", {
   data <- simulate_data(30, 5)
   expected <- coef_table(fit_linear(data$x, data$y, targets = 2:1), 0.9)
@@ -31,9 +41,7 @@ test_that("forked children fit, and query a parent's model, after a threaded cal
 })
 
 test_that("SIGINT stops a fit and leaves R usable", {
-  outcome <- interrupt_child()
-  expect_s3_class(outcome$caught, "POSIXct")
-  expect_equal(outcome$after[[1]], 1, tolerance = 0.3)
+  expect_equal(interrupt_child()$after[[1]], 1, tolerance = 0.3)
 })
 
 test_that("a function hears of progress, and cancels by any exit", {

@@ -1,0 +1,1 @@
+osre_version <- function() package_version(.Call(c_version))
