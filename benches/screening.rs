@@ -64,11 +64,12 @@ fn main() -> Result<()> {
             ("rounded columns", by_column(&counts)?, y, one.clone()),
             ("Cauchy-tailed columns", by_column(&heavy)?, y, one.clone()),
             ("binary response", doubles, cases, one.clone()),
+            ("row-major int8, binary response", MatrixView::row_major(&genotypes, rows, cols)?, cases, one.clone()),
             ("5 given columns", doubles, y, with("unpenalized", vec![0_usize, 1, 2, 3, 4].into())?),
             ("preset = paper", doubles, y, with("preset", "paper".into())?),
             ("trace", doubles, y, with("statistic", "trace".into())?),
             ("linear", doubles, y, with("statistic", "linear".into())?),
-            ("basis_size = 8", few, y, with("basis_size", 8.into())?),
+            ("basis_size = 8", MatrixView::column_major(&x, rows, cols / 5)?, y, with("basis_size", 8.into())?),
             ("distance", few, y, with("statistic", "distance".into())?),
         ];
         for (name, view, y, options) in runs.iter().filter(|run| run.0.contains(&filter)) {

@@ -6,6 +6,9 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use pulp::Simd;
 
+/// The most lanes of any instruction set.
+pub(crate) const MOST_LANES: usize = 8;
+
 /// As many doubles as the instruction set `S` holds in a register.
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes<S: Simd>(pub S, pub S::f64s);
@@ -78,6 +81,11 @@ impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn select(self, yes: Lanes<S>, no: Lanes<S>) -> Lanes<S> {
         Lanes(self.0, self.0.select_f64s(self.1, yes.1, no.1))
+    }
+
+    #[inline(always)]
+    pub fn at(self, lane: usize) -> bool {
+        self.select(Lanes::splat(self.0, 1.0), Lanes::splat(self.0, 0.0)).values()[lane] > 0.0
     }
 
     #[inline(always)]

@@ -1,11 +1,13 @@
-//! One column at a time, by orthonormalizing its B-splines: for any basis, and accurate on any column.
+//! One column at a time, by orthonormalizing its B-splines: slow, but accurate on any column.
 
 use pulp::Scalar;
 
-use super::given::{DEPENDENT, orthonormalize, project_out, with_constant, write_basis};
+use super::given::{with_constant, write_basis};
+use super::judge::Fit;
 use super::metric::GROUP;
 use super::null::Leverages;
-use super::projection::{Fit, Projection};
+use super::orthogonal::{DEPENDENT, orthonormalize, project_out};
+use super::projection::Projection;
 use super::read_column;
 use super::scores::Part;
 use crate::design::scale::Scale;
@@ -37,8 +39,11 @@ impl Direct {
             part.flag(column, Status::Constant);
             return Ok(());
         }
-        let leverages =
-            if pass.needs_leverages { Leverages::new(self.basis.all().cols(1..end))? } else { Leverages::default() };
+        let leverages = if pass.judge.needs_leverages() {
+            Leverages::new(self.basis.all().cols(1..end))?
+        } else {
+            Leverages::default()
+        };
         if given.cols > 1 {
             end = orthonormalize(Some(given), &mut self.basis, 1..end, pass.runtime)?;
             Scale::standardize(values);
@@ -56,7 +61,8 @@ impl Direct {
         }
         let mut shares = vec![zero; pass.metric.responses()];
         let [score, trace] = pass.metric.evaluate(Scalar, &products, &mut shares).map(|lanes| lanes.1);
-        part.set(column, pass.judge(Fit { score, trace, df, leverages }), |k| shares[k].1 * pass.variances[k]);
+        let score = pass.judge.score(Fit { score, trace, df, leverages }, &pass.metric);
+        part.set(column, score, |k| shares[k].1 * pass.variances[k]);
         Ok(())
     }
 }

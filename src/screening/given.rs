@@ -1,58 +1,13 @@
 //! The columns that a screen is conditional on, as an orthonormal basis.
 
+use super::orthogonal::orthonormalize;
 use super::read_column;
 use super::settings::Settings;
 use crate::design::spline::Spline;
 use crate::design::view::MatrixView;
 use crate::error::{Error, Result};
-use crate::numeric::kernels::{apply, combine, dot, dots};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
-
-/// A vector that keeps less than this share of its length after a projection lies in the span.
-pub(super) const DEPENDENT: f64 = 1e-7;
-
-/// Takes from `vector` its projection on orthonormal columns, and returns the share of its length that is left.
-pub(super) fn project_out(basis: Block, vector: &mut [f64]) -> f64 {
-    let (length, mut weights) = (dot(vector, vector), vec![0.0; basis.cols]);
-    let mut left = length;
-    // A second round is needed only after cancellation, and a third never is (Kahan and Parlett).
-    for _ in 0..2 {
-        dots(basis, |k| k, vector, &mut weights);
-        combine(basis, basis.cols, |k| (-weights[k], k), vector);
-        left = dot(vector, vector);
-        if left > 0.25 * length {
-            break;
-        }
-    }
-    if length > 0.0 { (left / length).sqrt() } else { 0.0 }
-}
-
-/// Makes the columns in `new` orthonormal to `fixed`, to the columns before them and to each other.
-/// Dependent ones are dropped and the rest close up. Returns the end of those kept.
-pub(super) fn orthonormalize(
-    fixed: Option<Block>,
-    matrix: &mut Matrix,
-    new: std::ops::Range<usize>,
-    runtime: &Runtime,
-) -> Result<usize> {
-    let mut kept = new.start;
-    for index in new {
-        if matrix.rows() * (kept + 1) > 1 << 16 {
-            runtime.poll()?;
-        }
-        matrix.copy_column(index, kept);
-        let (earlier, mut rest) = matrix.all_mut().split(kept);
-        let vector = rest.col(0);
-        let share = fixed.map_or(1.0, |fixed| project_out(fixed, vector)) * project_out(earlier.shared(), vector);
-        if share > DEPENDENT {
-            let scale = dot(vector, vector).sqrt().recip();
-            apply(vector, |value| value * scale);
-            kept += 1;
-        }
-    }
-    Ok(kept)
-}
 
 /// Writes the basis of `values` in the columns of `matrix` from `first` on, and returns where it ends.
 pub(super) fn write_basis(values: &[f64], settings: &Settings, matrix: &mut Matrix, first: usize) -> usize {

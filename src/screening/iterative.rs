@@ -15,6 +15,8 @@ use crate::table::{Status, Table};
 
 /// The most leading columns that are scored again after each choice.
 const MOST_CANDIDATES: usize = 256;
+/// A column is chosen if chance would give fewer than this many columns of x so small a p-value.
+const MOST_BY_CHANCE: f64 = 0.5;
 
 pub(super) fn run(screen: &Screen, x: &MatrixView, mut given: Given) -> Result<Table> {
     let unpenalized = given.columns().to_vec();
@@ -38,7 +40,7 @@ pub(super) fn run(screen: &Screen, x: &MatrixView, mut given: Given) -> Result<T
             && chosen.len() < screen.settings.keep
             && given.free() >= least_free
             // The very first choice is free: of two columns that mask each other, neither looks significant.
-            && (chosen.is_empty() || current.p_values()[leader] * x.cols() as f64 <= 0.5)
+            && (chosen.is_empty() || current.p_values()[leader] * x.cols() as f64 <= MOST_BY_CHANCE)
         {
             let column = candidates.columns[leader];
             let wider = match given.and(x, &[column], &screen.settings, &screen.runtime) {

@@ -7,7 +7,7 @@
 use nalgebra::DMatrix;
 use pulp::Simd;
 
-use super::given::orthonormalize;
+use super::orthogonal::orthonormalize;
 use super::responses::Residuals;
 use super::settings::{Settings, Statistic};
 use crate::error::{Error, Result};
@@ -83,7 +83,7 @@ impl Metric {
             }
             Statistic::Published => {
                 let mut inverse = DMatrix::identity(count, count);
-                DMatrix::from_fn(count, count, |i, k| triangle[(i, k)]).solve_upper_triangular_mut(&mut inverse);
+                triangle.small().solve_upper_triangular_mut(&mut inverse);
                 directions = filled(count, count, |k, i| residuals.spreads[k] * inverse[(k, i)])?;
                 weights = vec![1.0; count];
             }
@@ -99,6 +99,11 @@ impl Metric {
 
     pub fn components(&self) -> usize {
         self.loadings.rows()
+    }
+
+    /// How many components enter the score, with `free` residual degrees of freedom.
+    pub fn scored(&self, free: usize) -> usize {
+        if self.is_trace { self.tested } else { self.components().min(free - 1) }
     }
 
     pub fn responses(&self) -> usize {
@@ -165,7 +170,7 @@ fn filled(rows: usize, cols: usize, entry: impl Fn(usize, usize) -> f64) -> Resu
 /// positive inner product with the sum of the columns of `factor`.
 fn principal_axes(factor: &Matrix) -> Result<(Vec<f64>, Matrix)> {
     let (square, size) = (product(factor.all(), factor.all().t())?, factor.rows());
-    let eigen = DMatrix::from_fn(size, size, |i, j| square[(i, j)]).symmetric_eigen();
+    let eigen = square.small().symmetric_eigen();
     let mut order: Vec<usize> = (0..size).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     let mut axes = filled(size, size, |i, j| eigen.eigenvectors[(i, order[j])])?;

@@ -9,19 +9,24 @@
 //! Source: Liu, Li and Zhang, "Ultrahigh Dimensional Feature Screening for Additive Model with
 //! Multivariate Response". docs/screening.md lists where the default departs from it.
 
+mod beta;
+mod bitonic;
 mod direct;
 mod distance;
 mod fairness;
 mod given;
 mod iterative;
+mod judge;
 mod metric;
 mod null;
+mod orthogonal;
 mod panel;
 mod projection;
 mod ranking;
 mod responses;
 mod scores;
 mod settings;
+mod sort;
 
 use given::Given;
 pub(crate) use ranking::rank;

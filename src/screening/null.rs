@@ -6,13 +6,15 @@
 //! For responses far from normal, the lower end of the beta moves so as to match the third cumulant too, to
 //! first order in the fourth and sixth cumulants and the skewness of both sides.
 
-use std::f64::consts::PI;
-use std::sync::OnceLock;
-
+use super::beta::Beta;
 use crate::error::Result;
-use crate::numeric::distribution::f_tail;
 use crate::numeric::kernels::{apply_with, dot, sum_of};
 use crate::numeric::matrix::{Block, zeroed};
+
+/// The variance over all permutations is taken to be at least this share of that for normal data.
+const LEAST_VARIANCE: f64 = 0.01;
+/// The most by which the expansion may multiply the third cumulant that the first two moments imply.
+const MOST_LENGTHENING: f64 = 4.0;
 
 /// What the moments need to know of a symmetric matrix whose rows sum to zero.
 #[derive(Clone, Copy, Debug)]
@@ -65,20 +67,17 @@ impl Leverages {
         Traces { trace: rank as f64, squares: rank as f64, diagonal: self.squares }
     }
 
+    /// Those of `copies` copies of every row.
+    pub fn repeated(self, copies: f64) -> Self {
+        Self { squares: self.squares / copies, cubes: self.cubes / (copies * copies), skew: self.skew / copies }
+    }
+
     /// The sixth cumulant over n^2, as [`Traces::excess`] is the fourth over n.
     fn sixth(&self, rank: usize, rows: f64) -> f64 {
         let (rank, excess) = (rank as f64, self.traces(rank).excess(rows));
         let normal = rank * (rank + 2.0) * (rank + 4.0) * (rows - 1.0) / (rows * rows * (rows + 5.0));
         self.cubes - (3.0 * (rank + 4.0) * excess + 10.0 * self.skew) / rows - normal
     }
-}
-
-/// A beta distribution on `[bottom, top]`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Beta {
-    shapes: (f64, f64),
-    bottom: f64,
-    top: f64,
 }
 
 impl Beta {
@@ -89,16 +88,17 @@ impl Beta {
     }
 
     /// The same over all permutations of the rows.
+    #[inline(always)]
     pub fn permuted(ranks: [usize; 2], [x, y]: [&Leverages; 2], free: usize, rows: usize) -> Self {
         let ((mean, normal, top), rows) = (Self::normal_moments(ranks, free), rows as f64);
         let extra = x.traces(ranks[0]).extra_variance(&y.traces(ranks[1]), rows);
         // Given columns mix the rows, so less of a shortfall in variance can be relied on.
         let extra = extra.max(extra * (free as f64 / (rows - 1.0)).powi(4));
-        let variance = (normal + extra).max(0.01 * normal);
+        let variance = (normal + extra).max(LEAST_VARIANCE * normal);
         let third = |variance: f64| 2.0 * variance * variance * (top - 2.0 * mean) / (mean * (top - mean) + variance);
         let higher = x.sixth(ranks[0], rows) * y.sixth(ranks[1], rows) + 10.0 * x.skew * y.skew / rows;
         // The expansion may lengthen the tail that the first two moments imply, within bounds, but never shorten it.
-        let ratio = ((third(normal) + (12.0 * extra + higher) / rows) / third(variance)).clamp(1.0, 4.0);
+        let ratio = ((third(normal) + (12.0 * extra + higher) / rows) / third(variance)).clamp(1.0, MOST_LENGTHENING);
         let (cumulant, room) = (ratio * third(variance), top - mean);
         let below = variance * (2.0 * room * variance - cumulant) / (cumulant * room + 2.0 * variance * variance);
         let is_sound = 4.0 * mean < top && below * room > 2.0 * variance;
@@ -111,90 +111,11 @@ impl Beta {
         let (mean, variance) = x.moments(&y, free as f64);
         (mean, variance, x.trace.min(y.trace))
     }
-
-    fn new(mean: f64, variance: f64, bottom: f64, top: f64) -> Self {
-        let scale = ((mean - bottom) * (top - mean) / variance - 1.0).max(0.1) / (top - bottom);
-        Self { shapes: (scale * (mean - bottom), scale * (top - mean)), bottom, top }
-    }
-
-    /// A scale on which the tail is smooth and falls like `exp(-root^2)`.
-    #[inline(always)]
-    fn root(&self, value: f64) -> f64 {
-        (self.shapes.1 * (value - self.bottom).max(0.0) / (self.top - value).max(0.0)).sqrt()
-    }
-
-    fn tail_at_root(&self, root: f64) -> f64 {
-        f_tail(root * root / self.shapes.0, 2.0 * self.shapes.0, 2.0 * self.shapes.1)
-    }
-
-    pub fn tail(&self, value: f64) -> f64 {
-        self.tail_at_root(self.root(value))
-    }
-}
-
-const NODES: usize = 8;
-const PIECES_PER_UNIT: f64 = 16.0;
-
-/// [`Beta::tail`] for a million calls: polynomial pieces, each fitted when first needed, good to about 1e-10.
-pub(super) struct Tail {
-    beta: Beta,
-    pieces: Vec<OnceLock<[f64; NODES]>>,
-}
-
-impl Tail {
-    pub fn new(beta: Beta) -> Self {
-        Self {
-            beta,
-            pieces: vec![OnceLock::new(); ((beta.shapes.0.sqrt() + 4.0).min(256.0) * PIECES_PER_UNIT) as usize],
-        }
-    }
-
-    #[inline(always)]
-    pub fn at(&self, value: f64) -> f64 {
-        let root = self.beta.root(value);
-        let index = (root * PIECES_PER_UNIT) as u32;
-        match self.pieces.get(index as usize).filter(|_| index > 1) {
-            Some(piece) => {
-                let (c, u) = (piece.get_or_init(|| self.fit(index)), root * PIECES_PER_UNIT - f64::from(index) - 0.5);
-                let square = u * u;
-                let (low, high) =
-                    (c[0] + c[1] * u + (c[2] + c[3] * u) * square, c[4] + c[5] * u + (c[6] + c[7] * u) * square);
-                (low + high * (square * square)).min(1.0)
-            }
-            None => self.beta.tail_at_root(root),
-        }
-    }
-
-    /// The coefficients of the polynomial through the tail at Chebyshev's nodes, about the piece's middle.
-    #[cold]
-    fn fit(&self, index: u32) -> [f64; NODES] {
-        let nodes: [f64; NODES] = std::array::from_fn(|k| 0.5 * (PI * (k as f64 + 0.5) / NODES as f64).cos());
-        let mut terms = nodes.map(|node| self.beta.tail_at_root((f64::from(index) + 0.5 + node) / PIECES_PER_UNIT));
-        // Divided differences, then Newton's form multiplied out (Bjorck and Pereyra, 1970).
-        for order in 1..NODES {
-            (order..NODES).rev().for_each(|k| terms[k] = (terms[k] - terms[k - 1]) / (nodes[k] - nodes[k - order]));
-        }
-        for order in (0..NODES - 1).rev() {
-            (order..NODES - 1).for_each(|k| terms[k] -= nodes[order] * terms[k + 1]);
-        }
-        terms
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn pieces_match_the_beta_tail() {
-        for (df, rank, free) in [(1, 1, 2), (4, 1, 199), (2, 3, 20), (4, 3, 1999), (63, 18, 541), (4, 500, 1000)] {
-            let beta = Beta::normal([df, rank], free);
-            let tail = Tail::new(beta);
-            for value in (0..=2000).map(|step| beta.top * (f64::from(step) / 2000.0).powi(3)) {
-                assert!((tail.at(value) - beta.tail(value)).abs() <= 1e-9 * beta.tail(value), "{beta:?} at {value}");
-            }
-        }
-    }
 
     #[test]
     fn moments_are_those_of_all_permutations() {

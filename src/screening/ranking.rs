@@ -1,6 +1,7 @@
 //! Ranks and the selection: the only results that depend on more than one column.
 
 use super::settings::default_keep;
+use super::sort::sorted_by_key;
 use crate::error::{Error, Result};
 use crate::numeric::matrix::zeroed;
 use crate::numeric::multiplicity::benjamini_hochberg;
@@ -28,7 +29,7 @@ pub(crate) fn rank(table: &mut Table, rows: usize, options: &Options) -> Result<
         _ => u64::MAX - u64::from(statuses[row] == given),
     })?;
     let (mut ranks, mut selected, mut kept) = (zeroed::<f64>(order.len())?, zeroed::<f64>(order.len())?, 0);
-    for (position, row) in order.into_iter().map(|row| row as usize).enumerate() {
+    for (position, row) in order.into_iter().enumerate() {
         ranks[row] = (position + 1) as f64;
         let passes = || p_fdr.as_ref().zip(fdr).is_none_or(|(adjusted, level)| adjusted[row] <= level);
         if kept < keep && statuses[row] == usable && passes() {
@@ -54,36 +55,5 @@ fn descending(score: f64) -> u64 {
 /// The indices of the `count` highest scores that are not NaN, best first.
 pub(super) fn best(scores: &[f64], count: usize) -> Result<Vec<usize>> {
     let order = sorted_by_key(scores.len(), |row| descending(scores[row]))?;
-    Ok(order.into_iter().map(|row| row as usize).filter(|&row| !scores[row].is_nan()).take(count).collect())
-}
-
-/// `0..count` in order of `key`, and then of index.
-fn sorted_by_key(count: usize, key: impl Fn(usize) -> u64) -> Result<Vec<u64>> {
-    // A radix sort on the leading bits of the key, which share a word with the index. The other bits settle ties.
-    const INDEX_BITS: u64 = (1 << 31) - 1;
-    const SHIFTS: [u32; 3] = [31, 42, 53];
-    const DIGITS: usize = 1 << 11;
-    if count as u64 > INDEX_BITS + 1 {
-        return Err(Error::Limit(format!("{count} columns are past the limit of 2^31")));
-    }
-    let (mut packed, mut spare, mut starts) =
-        (zeroed::<u64>(count)?, zeroed::<u64>(count)?, vec![[0; DIGITS]; SHIFTS.len()]);
-    for (index, entry) in packed.iter_mut().enumerate() {
-        *entry = key(index) & !INDEX_BITS | index as u64;
-        starts.iter_mut().zip(SHIFTS).for_each(|(counts, shift)| counts[(*entry >> shift) as usize % DIGITS] += 1);
-    }
-    for (starts, shift) in starts.iter_mut().zip(SHIFTS) {
-        starts.iter_mut().fold(0_u32, |total, count| total + std::mem::replace(count, total));
-        for &entry in &packed {
-            let start = &mut starts[(entry >> shift) as usize % DIGITS];
-            spare[*start as usize] = entry;
-            *start += 1;
-        }
-        std::mem::swap(&mut packed, &mut spare);
-    }
-    for run in packed.chunk_by_mut(|a, b| a ^ b <= INDEX_BITS).filter(|run| run.len() > 1) {
-        run.sort_by_key(|entry| key((entry & INDEX_BITS) as usize));
-    }
-    packed.iter_mut().for_each(|entry| *entry &= INDEX_BITS);
-    Ok(packed)
+    Ok(order.into_iter().filter(|&row| !scores[row].is_nan()).take(count).collect())
 }

@@ -1,17 +1,21 @@
 //! The responses: transformed, freed of the given columns, and oriented.
 
-use super::given::{DEPENDENT, Given, project_out};
+use super::given::Given;
+use super::orthogonal::{DEPENDENT, project_out};
 use super::settings::Response;
+use super::sort::ascending;
 use crate::design::scale::{Scale, extremes, is_constant};
 use crate::design::view::MatrixView;
 use crate::error::{Error, Result};
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernels::{apply, dot, dots};
-use crate::numeric::matrix::{Matrix, zeroed};
+use crate::numeric::matrix::Matrix;
 use crate::runtime::Runtime;
 
 /// A raw response's spread lies within this factor of 1, so that its scores can be held in a double.
 const WIDEST_SPREAD: f64 = 1e100;
+/// The rows that are given normal scores between two polls.
+const POLLED_ROWS: usize = 1 << 16;
 
 /// Responses with mean 0 and mean square 1.
 pub(super) struct Transformed {
@@ -39,7 +43,8 @@ impl Transformed {
             if response == Response::Scores && !is_constant(low, high) {
                 normal_scores(values, runtime)?;
             }
-            let spread = Scale::standardize(values).ok_or_else(|| fault("the response is constant"))?.spread;
+            let constant = || fault(&format!("the response is constant: every value is {low:?}"));
+            let spread = Scale::standardize(values).ok_or_else(constant)?.spread;
             if response == Response::Raw && spread.max(spread.recip()) > WIDEST_SPREAD {
                 return Err(fault("a raw response's standard deviation must be from 1e-100 to 1e100; rescale it"));
             }
@@ -91,23 +96,15 @@ impl Residuals {
     }
 }
 
-/// The indices of `values` in ascending order of value.
-pub(super) fn ascending(values: &[f64]) -> Result<Vec<usize>> {
-    let mut order = zeroed::<usize>(values.len())?;
-    order.iter_mut().enumerate().for_each(|(index, slot)| *slot = index);
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    Ok(order)
-}
-
 /// Van der Waerden's scores: the normal quantile at `rank / (n + 1)`, with tied ranks averaged.
 fn normal_scores(values: &mut [f64], runtime: &Runtime) -> Result<()> {
     let (order, rows) = (ascending(values)?, values.len());
     let mut start = 0;
     while start < rows {
-        if start % (1 << 16) == 0 {
+        let end = start + order[start..].iter().take_while(|&&row| values[row] == values[order[start]]).count();
+        if start / POLLED_ROWS < end / POLLED_ROWS {
             runtime.poll()?;
         }
-        let end = start + order[start..].iter().take_while(|&&row| values[row] == values[order[start]]).count();
         // Twice the mean rank from each end. Using the nearer end makes a change of sign exact.
         let (below, above) = (start + end + 1, 2 * rows + 1 - start - end);
         let size = normal_quantile(below.min(above) as f64 / (below + above) as f64);

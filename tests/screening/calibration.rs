@@ -66,6 +66,16 @@ fn every_kind_of_column_has_its_share_of_the_top_ranks() {
     }
 }
 
+#[test]
+fn reduced_bases_have_their_share_of_the_top_ranks_with_rare_cases() {
+    let (x, mut counts) = (mixed(200, COLUMNS, 4, 2), [0; 4]);
+    for seed in 0..40 {
+        let y = normal(200, 1, 100 + seed).map(|z| f64::from(z > 1.6));
+        selected(&screen(&x, &y, &options!(keep = 40))).into_iter().for_each(|j| counts[j % 4] += 1);
+    }
+    assert!(counts.iter().all(|count| (300..500).contains(count)), "{counts:?}");
+}
+
 /// Example 7(a) of the paper, where the published shares of x3 and x5 are 0.89 and 0.11.
 #[test]
 fn normal_scores_keep_predictors_that_the_published_score_loses() {

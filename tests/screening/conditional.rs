@@ -27,8 +27,38 @@ fn collinear_and_constant_given_columns_add_nothing() {
     x.set_column(28, &(3.0 * x.column(0)));
     x.column_mut(29).fill(2.0);
     let y = responses(&x, 5);
-    let found = screen(&x, &y, &options!(unpenalized = vec![0_usize, 28, 29]));
-    assert_close(&found["score"][1..28], &screen(&x, &y, &options!(unpenalized = 0))["score"][1..28], 1e-9);
+    for options in every_statistic() {
+        let given = |columns: &[usize]| screen(&x, &y, &options.clone().with("unpenalized", columns).unwrap());
+        assert_close(&given(&[0, 28, 29])["score"][1..28], &given(&[0])["score"][1..28], 1e-9);
+    }
+}
+
+#[test]
+fn combinations_of_given_columns_are_not_identifiable() {
+    let mut x = normal(100, 30, 9);
+    x.set_column(3, &(x.column(0) + 1e-5 * x.column(3)));
+    x.set_column(4, &(x.column(0) - x.column(1)));
+    x.set_column(5, &x.column(1).into_owned());
+    let y = responses(&x, 10);
+    for options in every_screen(0) {
+        let table = screen(&x, &y, &options.with("unpenalized", vec![0_usize, 1, 3]).unwrap());
+        assert_eq!(table["status"][4..6], [f64::from(Status::NotIdentifiable); 2]);
+        assert!(table["rank"][2] == 1.0 && table["p_value"][6..].iter().all(|p| (1e-6..=1.0).contains(p)), "{table}");
+    }
+}
+
+#[test]
+fn iterating_chooses_one_of_two_copies() {
+    let mut x = normal(200, 30, 11);
+    x.set_column(9, &x.column(1).into_owned());
+    let y = normal(200, 1, 12) + 2.0 * x.columns(1, 1) + x.columns(2, 1);
+    for options in every_statistic() {
+        let table = screen(&x, &y, &options.with("iterations", 3).unwrap());
+        assert_eq!(
+            [table["step"][1], table["step"][2], table["status"][9]],
+            [1.0, 2.0, Status::NotIdentifiable.into()]
+        );
+    }
 }
 
 /// Example 2 of Fan and Lv (2008): the fourth predictor is uncorrelated with the response.

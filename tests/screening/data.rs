@@ -63,6 +63,12 @@ pub fn every_statistic() -> [Options; 5] {
     ]
 }
 
+/// Every statistic alone, given one column, and iterated.
+pub fn every_screen(given: i64) -> Vec<Options> {
+    let with = |name, value| every_statistic().map(|options| options.with(name, value).unwrap());
+    [every_statistic(), with("unpenalized", given), with("iterations", 3)].concat()
+}
+
 pub fn selected(table: &Table) -> Vec<usize> {
     (0..table.rows()).filter(|&row| table["selected"][row] == 1.0).collect()
 }
@@ -75,6 +81,7 @@ pub fn bits(values: &[f64]) -> Vec<u64> {
 pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
     for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-        assert!((found - expected).abs() <= tolerance * expected.abs(), "entry {index}: {found:e}, not {expected:e}");
+        let is_close = (found - expected).abs() <= tolerance * expected.abs() || (found.is_nan() && expected.is_nan());
+        assert!(is_close, "entry {index}: {found:e}, not {expected:e}");
     }
 }

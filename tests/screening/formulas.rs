@@ -74,7 +74,7 @@ fn normal_scores(y: &Data) -> Data {
 
 #[test]
 fn published_scores_equal_least_squares() {
-    for (rows, size) in [(200, 5), (61, 5), (1001, 5), (90, 2), (90, 3), (90, 4), (150, 6), (150, 11)] {
+    for (rows, size) in [(200, 5), (61, 5), (1001, 5), (90, 2), (90, 3), (90, 4), (150, 6), (150, 11), (10_000, 5)] {
         for knots in ["quantile", "uniform"] {
             let x = mixed(rows, 43, if knots == "uniform" && size > 5 { 3 } else { 8 }, rows as u64);
             let y = responses(&x, 1).map_with_location(|_, k, value| 7.0 + [1.0, -30.0, 0.2][k] * value);
@@ -106,6 +106,18 @@ fn a_far_outlier_costs_no_accuracy() {
     let (mut x, y) = (normal(100, 16, 4), normal(100, 2, 5));
     (0..16).for_each(|j| x[(j, j)] = (-2.5_f64).powi(j as i32));
     assert_close(&screen(&x, &y, &options!(preset = "paper"))["score"], &gcps(&products(&x, &y, 5, false, &[])), 1e-9);
+}
+
+#[test]
+fn powers_of_a_column_equal_least_squares() {
+    let x = Data::from_fn(15, 3, |i, power| (i as f64 * 680.0 / 14.0).powi(power as i32 + 1));
+    let y = normal(15, 1, 17);
+    for size in [2, 5, 7] {
+        let table = screen(&x, &y, &options!(statistic = "trace", response = "raw", basis_size = size as i64));
+        assert_close(&table["score"], &trace(&products(&x, &y, size, false, &[])), 1e-9);
+    }
+    let table = screen(&x, &y, &options!(statistic = "linear", response = "raw", unpenalized = vec![0_usize, 1]));
+    assert_close(&table["score"][2..], &trace(&products(&x, &y, 2, false, &[0, 1]))[2..], 1e-9);
 }
 
 #[test]

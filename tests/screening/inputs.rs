@@ -21,7 +21,7 @@ fn constant_columns_are_flagged_and_ranked_last() {
     x.column_mut(5).fill(-1e308);
     x.set_column(6, &nalgebra::DVector::from_fn(50, |i, _| f64::from(i == 7)));
     let y = responses(&x, 2);
-    for options in every_statistic() {
+    for options in every_screen(11) {
         let table = screen(&x, &y, &options);
         assert_eq!(
             table["status"][3..7],
@@ -30,7 +30,7 @@ fn constant_columns_are_flagged_and_ranked_last() {
         assert_eq!(table["rank"][3..6], [10.0, 11.0, 12.0]);
         assert_eq!(selected(&table), [0, 1, 2, 6, 7, 8, 9, 10, 11]);
         assert!(
-            (0..12).all(|j| ["score", "p_value"].iter().all(|name| table[name][j].is_nan() == (3..6).contains(&j)))
+            (0..11).all(|j| ["score", "p_value"].iter().all(|name| table[name][j].is_nan() == (3..6).contains(&j)))
         );
     }
     assert!(selected(&screen(&Data::zeros(50, 3), &y, &options!(iterations = 2))).is_empty());
@@ -44,7 +44,7 @@ fn a_value_that_is_not_finite_is_named() {
     {
         let (mut bad_x, mut bad_y) = (x.clone(), y.clone());
         (bad_x[(row, 77)], bad_x[(3, 8000)], bad_y[(row, 1)]) = (value, value, value);
-        for options in every_statistic().into_iter().chain([options!(unpenalized = 77)]) {
+        for options in every_screen(77) {
             assert_refused(&bad_x, &y, &options, &format!("x, row {row}, column 77: the value is {cause}"));
             assert_refused(&x, &bad_y, &options, &format!("y, row {row}, column 1: the value is {cause}"));
         }
@@ -57,7 +57,8 @@ fn a_value_that_is_not_finite_is_named() {
 fn unusable_responses_are_named() {
     let (x, y) = (normal(30, 5, 5), normal(30, 2, 6));
     let with = |third: Data| Data::from_columns(&[y.column(0), y.column(1), third.column(0)]);
-    for options in [options!(), options!(preset = "paper")] {
+    for options in every_screen(0).into_iter().chain([options!(preset = "paper")]) {
+        assert_refused(&x, &Data::repeat(30, 1, 1.0), &options, "the response is constant: every value is 1");
         assert_refused(&x, &with(y.map(|z| 1.0 + 2e-16 * z)), &options, "y, column 2: the response is constant");
     }
     assert_refused(&x, &with(-2.0 * &y), &options!(preset = "paper"), "y, column 2: the response is a combination");
@@ -82,7 +83,14 @@ fn bad_sizes_and_options_are_named() {
     assert_refused(&x, &y, &options!(unpenalized = vec![0_usize, 1, 2, 3]), "leave too few of the 20 rows");
     assert_refused(&x, &y, &options!(statistic = "linear", basis_size = 5), "`basis_size`");
     assert_refused(&x, &y, &options!(fdr = 0.1, iterations = 2), "`fdr`");
-    assert_refused(&x, &y, &options!(folds = 5), "does not apply to screen");
+    for options in [
+        options!(folds = 5),
+        options!(weights = vec![1.0; 20]),
+        options!(clusters = vec![0_usize; 20]),
+        options!(penalty_factors = vec![1.0; 8]),
+    ] {
+        assert_refused(&x, &y, &options, "does not apply to screen");
+    }
     assert!(osre::screen_gcps(&view(&x), &view(&y), &options!(statistic = "trace")).is_err());
 }
 
@@ -92,8 +100,14 @@ fn tiny_problems_work() {
     for (seed, (rows, cols, count)) in (0..).zip(shapes.chain([(5, 50_000, 1)])) {
         let y = normal(rows, count, 1000 + seed);
         for x in [mixed(rows, cols, 8, seed), normal(rows, cols, seed).map(|z| f64::from(z > 0.0))] {
-            for options in every_statistic().into_iter().take(4).chain([options!(iterations = 3)]) {
-                let table = screen(&x, &y, &options);
+            for (index, options) in every_screen(0).into_iter().enumerate() {
+                let table = match try_screen(&x, &y, &options) {
+                    Ok(table) => table,
+                    Err(error) => {
+                        assert!(index > 3 && error.to_string().contains(" rows"), "{options:?}: {error}");
+                        continue;
+                    }
+                };
                 for j in (0..cols).filter(|&j| table["status"][j] == 0.0) {
                     let (adjusted, p_value) = (table["adjusted_score"][j], table["p_value"][j]);
                     assert!((0.0..1e4).contains(&adjusted) && (0.0..=1.0).contains(&p_value), "{options:?}\n{table}");
@@ -110,6 +124,13 @@ fn exact_and_absent_relations_are_exact() {
     assert_close(&[exact["score"][1], exact["score"][3]], &[1.0; 2], 1e-10);
     assert!(exact["status"][0] == f64::from(Status::Constant) && exact["p_value"][1] < 1e-40);
 
+    let x = normal(100, 30, 9);
+    for options in every_screen(0) {
+        let table = screen(&x, &x.columns(7, 1).into_owned(), &options.with("response", "raw").unwrap());
+        assert!(table["rank"][7] == 1.0 && table["p_value"][7] < 1e-15, "{table}");
+        assert!(table["p_value"][1..].iter().all(|p| (0.0..=1.0).contains(p)), "{table}");
+    }
+
     let (x, y) =
         (Data::from_fn(40, 3, |i, j| ((i / 2) % (j * j + 2)) as f64), Data::from_fn(40, 1, |i, _| (i % 2) as f64));
     for options in every_statistic() {
@@ -123,6 +144,39 @@ fn a_binary_response_finds_its_predictors() {
     let x = mixed(300, 2000, 4, 10);
     let y = (normal(300, 1, 11) + x.columns(0, 1).abs() + x.columns(2, 1)).map(|latent| f64::from(latent > 2.0));
     assert_eq!(selected(&screen(&x, &y, &options!(keep = 2))), [0, 2]);
+}
+
+#[test]
+fn rare_cases_and_perfect_separation_are_scored() {
+    for (rows, cases) in [(13, 2), (60, 1), (60, 30), (400, 8)] {
+        let (mut x, y) = (mixed(rows, 40, 8, 17), Data::from_fn(rows, 1, |i, _| f64::from(i < cases)));
+        x.set_column(9, &y.column(0));
+        for options in every_screen(1) {
+            let Ok(table) = try_screen(&x, &y, &options) else {
+                assert_eq!(rows, 13);
+                continue;
+            };
+            for j in (0..40).filter(|&j| table["status"][j] == 0.0) {
+                assert!(
+                    table["adjusted_score"][j].is_finite() && (0.0..=1.0).contains(&table["p_value"][j]),
+                    "{table}"
+                );
+            }
+            assert!(table["rank"][9] == 1.0, "{options:?}\n{table}");
+        }
+    }
+}
+
+#[test]
+fn a_tall_matrix_is_read_in_place() {
+    let (rows, cols) = (1_000_000, 12);
+    let values = normal(rows + cols, 1, 18);
+    let x = MatrixView::strided(values.as_slice(), 0, (rows, cols), (1, 1)).unwrap();
+    let y = values.rows(5, rows) * 0.02 + normal(rows, 1, 19);
+    for options in every_statistic().into_iter().chain([options!(unpenalized = 0, iterations = 2)]) {
+        let table = osre::screen(&x, &view(&y), &options).unwrap();
+        assert!(table["rank"][5] == 1.0 && (1e-150..1e-40).contains(&table["p_value"][5]), "{options:?}\n{table}");
+    }
 }
 
 #[test]

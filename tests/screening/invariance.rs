@@ -30,7 +30,7 @@ fn threads_layouts_and_element_types_change_no_bit() {
         MatrixView::strided(&spaced, 1, (rows, cols), (2, 2 * rows as isize)),
         MatrixView::strided(&upside_down, (rows - 1) * cols, (rows, cols), (-(cols as isize), 1)),
     ];
-    for options in every_statistic().into_iter().chain([options!(iterations = 3)]) {
+    for options in every_statistic().into_iter().chain([options!(unpenalized = 5, iterations = 3)]) {
         let expected = all_bits(&screen(&x, &y, &options.clone().with("threads", 1).unwrap()));
         for (threads, x) in (1..).zip(&views) {
             let found =
@@ -65,7 +65,7 @@ fn units_signs_and_offsets_change_nothing() {
     let moved = |data: &Data, turn: usize| {
         data.map_with_location(|_, j, v| maps[(j + turn) % 6].0 + maps[(j + turn) % 6].1 * v)
     };
-    for options in every_statistic().into_iter().chain([options!(response = "standardized")]) {
+    for options in every_screen(4).into_iter().chain([options!(response = "standardized")]) {
         let expected = screen(&x, &y, &options);
         for turn in 0..6 {
             let found = screen(&moved(&x, turn), &moved(&y, turn), &options);
@@ -85,15 +85,17 @@ fn the_published_score_follows_the_units() {
 }
 
 #[test]
-fn the_order_of_rows_and_of_responses_changes_nothing() {
+fn the_order_of_rows_columns_and_responses_changes_nothing() {
     let x = mixed(101, 40, 8, 10);
     let y = responses(&x, 11) - 3.0 * normal(101, 1, 12) * Data::from_row_slice(1, 3, &[1.0, -1.0, 0.3]);
     let order: Vec<usize> = (0..101).map(|row| row * 37 % 101).collect();
-    for options in every_statistic() {
-        let expected = screen(&x, &y, &options);
-        let found = screen(&x.select_rows(&order), &y.select_rows(&order).select_columns(&[2, 0, 1]), &options);
+    // Column 20 keeps its place.
+    let columns: Vec<usize> = (0..40).map(|column| column * 7 % 40).collect();
+    let moved = (x.select_rows(&order).select_columns(&columns), y.select_rows(&order).select_columns(&[2, 0, 1]));
+    for options in every_screen(20) {
+        let (expected, found) = (screen(&x, &y, &options), screen(&moved.0, &moved.1, &options));
         for name in ["score", "adjusted_score", "p_value", "rank"] {
-            assert_close(&found[name], &expected[name], 1e-7);
+            assert_close(&found[name], &columns.iter().map(|&j| expected[name][j]).collect::<Vec<_>>(), 1e-7);
         }
     }
 }

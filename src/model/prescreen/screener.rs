@@ -8,8 +8,10 @@ use crate::runtime::{Runtime, ranges};
 use crate::screening::screen;
 use crate::table::Status;
 
-/// Entries of x that a thread holds at a time.
+/// A thread holds about this many entries of x at a time,
 const BLOCK: usize = 1 << 20;
+/// and enough columns to outweigh preparing the response for each split.
+const FEWEST_COLUMNS: usize = 64;
 
 /// The rows of the caller's x that screen, and those that fit.
 pub(super) type Halves = [Vec<usize>; 2];
@@ -40,13 +42,13 @@ impl Screener<'_> {
             best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             best.truncate(keep);
         };
-        let parts = runtime.map(ranges(self.x.cols(), (BLOCK / self.x.rows()).max(64)), |columns| {
+        let parts = runtime.map(ranges(self.x.cols(), (BLOCK / self.x.rows()).max(FEWEST_COLUMNS)), |columns| {
             let mut block = Matrix::zeros(self.x.rows(), columns.len())?;
             self.x.read_columns("x", columns.clone(), block.all_mut())?;
             let (mut lists, mut absent) = (Vec::new(), vec![Status::Constant; columns.len()]);
             for [rows, _] in self.halves {
-                let (x, y) =
-                    (gather(self.fixed.columns().chain(block.columns()), rows)?, gather(self.y.columns(), rows)?);
+                let x = gather(self.fixed.columns().chain(block.columns()), rows)?;
+                let y = gather(self.y.columns(), rows)?;
                 let x = MatrixView::column_major(&x, rows.len(), x.len() / rows.len())?;
                 let table = screen(&x, &MatrixView::vector(&y), &options)?;
                 let (scores, statuses) =

@@ -5,12 +5,15 @@
 //! with the mean and variance of `tr(A B)` over all permutations, and its skewness in large samples.
 
 mod column;
-mod network;
+mod merges;
+mod products;
 mod responses;
 
+use self::products::{Panels, block_width};
 use self::responses::Distances;
-use super::given::{DEPENDENT, Given, project_out};
+use super::given::Given;
 use super::null::Traces;
+use super::orthogonal::{DEPENDENT, project_out};
 use super::responses::Residuals;
 use super::scores::{Score, Scores};
 use super::settings::Settings;
@@ -52,12 +55,12 @@ pub(super) fn scan(
 
 fn scan_against(x: &MatrixView, responses: Block, given: &Given, runtime: &Runtime) -> Result<Scores> {
     let (rows, distances) = (x.rows(), Distances::new(responses, runtime)?);
-    let size = distances.block_width().min(x.cols());
+    let size = block_width(&distances).min(x.cols());
     let mut scores = Scores::new(x.cols(), 0)?;
     runtime.for_each_with(
         scores.parts(size),
-        || Matrix::zeros(rows, size),
-        |block, mut part| {
+        || Ok((Matrix::zeros(rows, size)?, Panels::default())),
+        |(block, panels), mut part| {
             let (columns, count) = (part.columns.clone(), part.columns.len());
             x.read_columns("x", columns.clone(), block.all_mut().cols(0..count))?;
             let status = |values: &mut [f64]| match Scale::standardize(values) {
@@ -68,7 +71,7 @@ fn scan_against(x: &MatrixView, responses: Block, given: &Given, runtime: &Runti
                 _ => Status::Ok,
             };
             let statuses: Vec<Status> = block.all_mut().cols(0..count).columns().map(status).collect();
-            let products = distances.products(block.all().cols(0..count), runtime)?;
+            let products = panels.products(&distances, block.all().cols(0..count), runtime)?;
             for ((column, status), (product, spectrum)) in columns.zip(statuses).zip(products) {
                 match status {
                     Status::Ok => part.set(column, judge(product, &spectrum, &distances.spectrum, given), |_| f64::NAN),

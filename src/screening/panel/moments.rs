@@ -11,6 +11,9 @@ use crate::numeric::kernels::Prefetch;
 use crate::numeric::lanes::{Lanes, apart};
 use crate::runtime::Runtime;
 
+/// A pass over fewer rows than this is too quick to need a poll.
+const POLLED_ROWS: usize = 1 << 12;
+
 pub(super) struct Basis<S: Simd> {
     pub centre: Lanes<S>,
     /// How many of the functions each lane uses.
@@ -19,7 +22,7 @@ pub(super) struct Basis<S: Simd> {
 
 /// The functions' means, and the lower triangle of their inner products before centring.
 pub(super) struct Gram<S: Simd> {
-    pub rows: Lanes<S>,
+    pub root_of_rows: Lanes<S>,
     pub means: [Lanes<S>; GROUP],
     pub products: [[Lanes<S>; GROUP]; GROUP],
 }
@@ -28,6 +31,13 @@ pub(super) struct Gram<S: Simd> {
 type Sums<S> = [Lanes<S>; 10];
 
 impl<S: Simd> Basis<S> {
+    /// Whether any lane uses more than two functions. If none does, loops skip the others, and every sum that
+    /// is used comes out the same, bit for bit.
+    #[inline(always)]
+    pub fn has_cubes(&self) -> bool {
+        Lanes::splat(self.df.0, 2.0).lt(self.df).any()
+    }
+
     /// Where the third function is cut off.
     #[inline(always)]
     pub fn floor(&self) -> Lanes<S> {
@@ -55,8 +65,7 @@ impl<S: Simd> Basis<S> {
         runtime: &Runtime,
     ) -> Result<Gram<S>> {
         let simd = self.df.0;
-        // Sums that no lane uses are skipped. The others come out the same, bit for bit.
-        let sums = if Lanes::splat(simd, 2.0).lt(self.df).any() {
+        let sums = if self.has_cubes() {
             self.passes::<4>(panel, targets, products, ahead, runtime)
         } else {
             self.passes::<2>(panel, targets, products, ahead, runtime)
@@ -64,7 +73,7 @@ impl<S: Simd> Basis<S> {
         let [t, square, right, right_t, right_square, right_right, left, left_t, left_square, left_left] = sums?;
         let (zero, share) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, (panel.len() as f64).recip()));
         Ok(Gram {
-            rows: Lanes::splat(simd, panel.len() as f64),
+            root_of_rows: Lanes::splat(simd, (panel.len() as f64).sqrt()),
             means: [t * share, square * share, right * share, left * share],
             products: [
                 [square, zero, zero, zero],
@@ -93,7 +102,7 @@ impl<S: Simd> Basis<S> {
             _ => self.pass::<USED, true, 3>(panel, targets, products, ahead),
         };
         for (targets, products) in targets[first..].chunks(later).zip(products[first..].chunks_mut(later)) {
-            if panel.len() > 1 << 12 {
+            if panel.len() > POLLED_ROWS {
                 runtime.poll()?;
             }
             match targets.len() {

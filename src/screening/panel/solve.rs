@@ -2,120 +2,86 @@
 
 use pulp::Simd;
 
-use super::GROUP;
-use super::moments::{Basis, Gram};
-use crate::numeric::lanes::{Lanes, apart};
+use crate::numeric::lanes::{Lanes, Mask};
 
 /// The most by which the normal equations may magnify rounding. Scores then keep about ten digits.
 const WORST_CONDITION: f64 = 1e5;
 
-pub(super) struct Factor<S: Simd> {
-    /// Lower triangular, with zero rows for the functions that a lane does not use.
-    inverse: [[Lanes<S>; GROUP]; GROUP],
-    /// The trace of the inverse of the Gram matrix, scaled by its diagonal before centring. NaN if it is singular.
-    condition: Lanes<S>,
+/// Takes `vector * vector'` from the lower triangle of a square matrix that is stored row after row.
+#[inline(always)]
+pub(super) fn remove<S: Simd>(matrix: &mut [Lanes<S>], vector: &[Lanes<S>]) {
+    for (a, &value) in vector.iter().enumerate() {
+        let negated = Lanes::splat(value.0, 0.0) - value;
+        for (entry, &other) in matrix[a * vector.len()..][..a + 1].iter_mut().zip(vector) {
+            *entry = entry.plus_product(negated, other);
+        }
+    }
 }
 
-impl<S: Simd> Factor<S> {
-    /// For the functions less their means and their projections on orthonormal columns, given their
-    /// inner products with those.
-    #[inline(always)]
-    pub fn new(gram: &Gram<S>, given: &[[Lanes<S>; GROUP]], df: Lanes<S>) -> Self {
-        let (simd, zero, one) = (df.0, Lanes::splat(df.0, 0.0), Lanes::splat(df.0, 1.0));
-        let mut explained = [[zero; GROUP]; GROUP];
-        add_outer(&mut explained, gram.means, gram.rows);
-        for &products in given {
-            add_outer(&mut explained, products, one);
-        }
-        // Elimination on the matrix and the identity together. The roots wait until the end, where they overlap.
-        let (mut rest, mut inverse, mut pivots) = (gram.products, [[zero; GROUP]; GROUP], [zero; GROUP]);
-        for a in 0..GROUP {
-            inverse[a][a] = one;
-            for (rest, explained) in rest[a].iter_mut().zip(explained[a]) {
-                *rest = *rest - explained;
+/// Replaces such a triangle by its inverse factor, with zero rows for the functions past a lane's `df`.
+///
+/// Returns the lanes where that is accurate. This is judged by the trace of the inverse, scaled by the
+/// squared `lengths` of the functions before anything was removed.
+#[inline(always)]
+pub(super) fn invert<S: Simd>(matrix: &mut [Lanes<S>], lengths: &[Lanes<S>], df: Lanes<S>) -> Mask<S> {
+    let (simd, size, zero, one) = (df.0, lengths.len(), Lanes::splat(df.0, 0.0), Lanes::splat(df.0, 1.0));
+    // Elimination leaves the inverse in the columns that it has cleared, and the pivots' reciprocals on the diagonal.
+    for a in 0..size {
+        let pivot = one / matrix[a * size + a];
+        matrix[a * size + a] = pivot;
+        for b in (a + 1..size).rev() {
+            let multiple = zero - matrix[b * size + a] * pivot;
+            for c in 0..a {
+                matrix[b * size + c] = matrix[b * size + c].plus_product(multiple, matrix[a * size + c]);
             }
-        }
-        for a in 0..GROUP {
-            pivots[a] = one / rest[a][a];
-            for b in a + 1..GROUP {
-                let multiple = zero - rest[b][a] * pivots[a];
-                for c in 0..b + 1 {
-                    if c <= a {
-                        inverse[b][c] = inverse[b][c].plus_product(multiple, inverse[a][c]);
-                    } else {
-                        rest[b][c] = rest[b][c].plus_product(multiple, rest[c][a]);
-                    }
-                }
+            for c in a + 1..b + 1 {
+                matrix[b * size + c] = matrix[b * size + c].plus_product(multiple, matrix[c * size + a]);
             }
+            matrix[b * size + a] = multiple;
         }
-        let mut condition = zero;
-        for (a, row) in inverse.iter_mut().enumerate() {
-            let (used, scale) = (Lanes::splat(simd, a as f64).lt(df), pivots[a].sqrt());
-            for (b, entry) in row[..a + 1].iter_mut().enumerate() {
-                *entry = used.select(*entry * scale, zero);
-                condition = condition.plus_product(*entry * *entry, gram.products[b][b]);
-            }
-        }
-        Self { inverse, condition }
     }
-
-    #[inline(always)]
-    pub fn is_accurate(&self, lane: usize) -> bool {
-        self.condition.values()[lane] < WORST_CONDITION
-    }
-
-    /// From the functions, or inner products with them, to the orthonormal functions.
-    #[inline(always)]
-    pub fn apply(&self, functions: [Lanes<S>; GROUP]) -> [Lanes<S>; GROUP] {
-        let mut out = functions;
-        for (a, (out, row)) in out.iter_mut().zip(&self.inverse).enumerate() {
-            *out = row[0] * functions[0];
-            for b in 1..=a {
-                *out = out.plus_product(row[b], functions[b]);
-            }
+    // The roots wait until here, where they overlap.
+    let mut condition = zero;
+    for a in 0..size {
+        let (used, scale) = (Lanes::splat(simd, a as f64).lt(df), matrix[a * size + a].sqrt());
+        matrix[a * size + a] = one;
+        for (entry, &length) in matrix[a * size..][..a + 1].iter_mut().zip(lengths) {
+            *entry = used.select(*entry * scale, zero);
+            condition = condition.plus_product(*entry * *entry, length);
         }
-        out
     }
+    condition.lt(Lanes::splat(simd, WORST_CONDITION))
+}
 
-    /// The fields of [`crate::screening::null::Leverages`] for every lane.
-    #[inline(always)]
-    pub fn leverages(&self, basis: &Basis<S>, gram: &Gram<S>, panel: &[S::f64s]) -> [Lanes<S>; 3] {
-        apart(
-            basis.df.0,
-            #[inline(always)]
-            || {
-                let (floor, zero) = (basis.floor(), Lanes::splat(basis.df.0, 0.0));
-                let (mut squares, mut cubes, mut weighted) = (zero, zero, [zero; GROUP]);
-                for &row in panel {
-                    let mut functions = basis.functions(row, floor);
-                    for (function, &mean) in functions.iter_mut().zip(&gram.means) {
-                        *function = *function - mean;
-                    }
-                    let functions = self.apply(functions);
-                    let leverage = squared_length(functions);
-                    let square = leverage * leverage;
-                    (squares, cubes) = (squares + square, cubes.plus_product(square, leverage));
-                    for (weighted, function) in weighted.iter_mut().zip(functions) {
-                        *weighted = weighted.plus_product(leverage, function);
-                    }
-                }
-                [squares, cubes, squared_length(weighted)]
-            },
-        )
+/// Turns the first functions, or inner products with them, into the orthonormal ones, by a factor of `size` rows.
+#[inline(always)]
+pub(super) fn whiten<S: Simd>(factor: &[Lanes<S>], size: usize, functions: &mut [Lanes<S>]) {
+    for a in (0..functions.len()).rev() {
+        let mut sum = factor[a * size + a] * functions[a];
+        for (&weight, &function) in factor[a * size..][..a].iter().zip(&*functions) {
+            sum = sum.plus_product(weight, function);
+        }
+        functions[a] = sum;
     }
 }
 
 #[inline(always)]
-fn squared_length<S: Simd>([a, b, c, d]: [Lanes<S>; GROUP]) -> Lanes<S> {
-    (a * a).plus_product(b, b) + (c * c).plus_product(d, d)
+pub(super) fn squared_length<S: Simd>(vector: &[Lanes<S>]) -> Lanes<S> {
+    let mut sum = vector[0] * vector[0];
+    for &value in &vector[1..] {
+        sum = sum.plus_product(value, value);
+    }
+    sum
 }
 
-/// Adds `weight * vector * vector'` to a lower triangle.
+/// Adds a row, given its orthonormal functions, to the sums of the squares and cubes of the leverages, and to
+/// the functions' inner products with the leverages.
 #[inline(always)]
-fn add_outer<S: Simd>(triangle: &mut [[Lanes<S>; GROUP]; GROUP], vector: [Lanes<S>; GROUP], weight: Lanes<S>) {
-    for a in 0..GROUP {
-        for b in 0..=a {
-            triangle[a][b] = triangle[a][b].plus_product(vector[a] * weight, vector[b]);
-        }
+pub(super) fn add_leverage<S: Simd>(functions: &[Lanes<S>], powers: &mut [Lanes<S>; 2], weighted: &mut [Lanes<S>]) {
+    let leverage = squared_length(functions);
+    let square = leverage * leverage;
+    *powers = [powers[0] + square, powers[1].plus_product(square, leverage)];
+    for (weighted, &function) in weighted.iter_mut().zip(functions) {
+        *weighted = weighted.plus_product(leverage, function);
     }
 }

@@ -1,4 +1,4 @@
-//! The extremes, distinct values and median of every lane, without sorting or moving any data.
+//! The median of every lane, without sorting or moving any data.
 //!
 //! Counting the values below a pivot takes two instructions a row. A few counts steer the pivot to within
 //! [`NEAREST`] ranks of the median, and one more pass collects the values nearest to it. Where ties make
@@ -6,22 +6,20 @@
 
 use pulp::Simd;
 
+use super::summary::Summary;
 use crate::numeric::lanes::{Lanes, Mask};
 
+/// The values next to the pivot that the last pass keeps.
 const NEAREST: usize = 4;
+/// The first rows, which guide the first pivot and the first step.
+const SAMPLE: usize = 12;
+/// The counts before bisection takes over, and the bisections before a selection does.
 const MOST_COUNTS: usize = 7;
 const MOST_BISECTIONS: usize = 24;
-/// The rows that usually suffice to show that a column has five distinct values.
-const HEAD: usize = 8;
-
-pub(super) struct Summary<S: Simd> {
-    pub low: Lanes<S>,
-    pub high: Lanes<S>,
-    /// Not finite if any value is not.
-    pub mean: Lanes<S>,
-    /// The standard deviation, which only guides the search.
-    spread: Lanes<S>,
-}
+/// About the standard deviations that a normal sample spans for each share of its rows, at its middle.
+const NORMAL_SLOPE: f64 = 2.5;
+/// A share of a bracket that ends just short of its top.
+const NEARLY_ALL: f64 = 1.0 - 1e-9;
 
 /// A pivot, and how many values are at most it.
 #[derive(Clone, Copy)]
@@ -59,55 +57,6 @@ impl<S: Simd> Probe<S> {
 }
 
 impl<S: Simd> Summary<S> {
-    #[inline(always)]
-    pub fn new(simd: S, panel: &[S::f64s]) -> Self {
-        let (first, zero) = (Lanes(simd, panel[0]), Lanes::splat(simd, 0.0));
-        let (mut low, mut high, mut sums, mut squares) = ([first; 2], [first; 2], [zero; 2], [zero; 2]);
-        let (skipped, minus_one) = (panel.len() % 2, Lanes::splat(simd, std::hint::black_box(-1.0)));
-        // The first row adds nothing, so it is left out if the rows are odd in number.
-        for rows in panel[skipped..].as_chunks::<2>().0 {
-            for k in 0..2 {
-                let value = Lanes(simd, rows[k]);
-                // As a product, the subtraction leaves the adders to the extremes.
-                let offset = value.plus_product(first, minus_one);
-                (low[k], high[k], sums[k]) = (low[k].min(value), high[k].max(value), sums[k] + offset);
-                squares[k] = squares[k].plus_product(offset, offset);
-            }
-        }
-        let share = Lanes::splat(simd, (panel.len() as f64).recip());
-        let offset = (sums[0] + sums[1]) * share;
-        let spread = ((squares[0] + squares[1]) * share - offset * offset).sqrt();
-        Self { low: low[0].min(low[1]), high: high[0].max(high[1]), mean: first + offset, spread }
-    }
-
-    /// The number of distinct values, from 2 to 5, which stands for any more.
-    #[inline(always)]
-    pub fn count_distinct(&self, panel: &[S::f64s]) -> Lanes<S> {
-        let least = self.distinct_with_extremes(&panel[..panel.len().min(HEAD)]);
-        if least.lt(Lanes::splat(least.0, 5.0)).any() { self.distinct_with_extremes(panel) } else { least }
-    }
-
-    #[inline(always)]
-    fn distinct_with_extremes(&self, rows: &[S::f64s]) -> Lanes<S> {
-        let simd = self.low.0;
-        let (mut second, mut penultimate) = (self.high, self.low);
-        for &row in rows {
-            let value = Lanes(simd, row);
-            second = second.min(self.low.lt(value).select(value, self.high));
-            penultimate = penultimate.max(value.lt(self.high).select(value, self.low));
-        }
-        let mut count = second.eq(penultimate).select(Lanes::splat(simd, 3.0), Lanes::splat(simd, 2.0));
-        let four = second.lt(penultimate);
-        if four.any() {
-            count = four.select(Lanes::splat(simd, 4.0), count);
-            for &row in rows {
-                let value = Lanes(simd, row);
-                count = (second.lt(value) & value.lt(penultimate)).select(Lanes::splat(simd, 5.0), count);
-            }
-        }
-        count
-    }
-
     /// The order statistics of two equal or consecutive ranks near the middle, in the `wanted` lanes.
     #[inline(always)]
     pub fn middle_values(&self, panel: &[S::f64s], ranks: [usize; 2], wanted: Mask<S>) -> [Lanes<S>; 2] {
@@ -117,9 +66,16 @@ impl<S: Simd> Summary<S> {
             (Lanes::splat(simd, (ranks[0] + ranks[1] + 1) as f64 / 2.0), Lanes::splat(simd, NEAREST as f64));
         let mut under = Probe { at: self.low, count: Lanes::splat(simd, 0.0) };
         let mut over = Probe { at: self.high, count: Lanes::splat(simd, rows) };
-        // At first, the slope of a normal sample at its middle.
-        let mut slope = self.spread * Lanes::splat(simd, 2.5 / rows);
-        let mut probe = Probe::new(panel, self.mean);
+        // Outliers mislead the mean and the spread, but seldom the inner values of the first rows.
+        let (mut least, mut greatest) = ([self.high; 2], [self.low; 2]);
+        for &row in panel.iter().take(SAMPLE) {
+            let value = Lanes(simd, row);
+            insert(&mut least, value);
+            greatest = [greatest[0].max(value), greatest[1].max(greatest[0].min(value))];
+        }
+        let spread = least[1].lt(greatest[1]).select(self.spread.min(greatest[1] - least[1]), self.spread);
+        let mut slope = spread * Lanes::splat(simd, NORMAL_SLOPE / rows);
+        let mut probe = Probe::new(panel, self.mean.max(least[1]).min(greatest[1]));
         let mut open = wanted;
         for counts in 1.. {
             under.replace(probe.count.le(first), probe);
@@ -153,7 +109,7 @@ impl<S: Simd> Summary<S> {
             let mut pivot = low.plus_product(high - low, Lanes::splat(simd, 0.5));
             if round == 0 {
                 // A bracket that still ends at an extreme suggests that most values are tied there.
-                let below_high = low.plus_product(high - low, Lanes::splat(simd, 1.0 - 1e-9));
+                let below_high = low.plus_product(high - low, Lanes::splat(simd, NEARLY_ALL));
                 pivot = low.eq(self.low).select(low, high.eq(self.high).select(below_high, pivot));
             }
             let (mut count, mut below, mut above) = (Lanes::splat(simd, 0.0), self.low, self.high);
@@ -172,8 +128,7 @@ impl<S: Simd> Summary<S> {
                 return [low, high];
             }
         }
-        let open = open.select(Lanes::splat(simd, 1.0), Lanes::splat(simd, 0.0));
-        for lane in (0..S::F64_LANES).filter(|&lane| open.values()[lane] > 0.0) {
+        for lane in (0..S::F64_LANES).filter(|&lane| open.at(lane)) {
             let mut values: Vec<f64> = panel.iter().map(|&row| Lanes(simd, row).values()[lane]).collect();
             low.values_mut()[lane] = *values.select_nth_unstable_by(ranks[0], f64::total_cmp).1;
             high.values_mut()[lane] = *values.select_nth_unstable_by(ranks[1], f64::total_cmp).1;
