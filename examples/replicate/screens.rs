@@ -9,7 +9,8 @@ use crate::figures::{preset, replicate, with_error};
 const METHODS: [&str; 7] = ["DC-SIS", "Naive-SIS1", "Naive-SIS2", "PS", "Naive-GCS1", "Naive-GCS2", "GCPS"];
 const KEPT: f64 = 37.0;
 
-/// For each kind of error and each method, the mean ranks of the five predictors, and the shares of runs that keep them.
+/// For each kind of error and each method, the mean ranks of the five predictors, and the shares of runs that
+/// keep them.
 const PUBLISHED: [[([f64; 5], [f64; 5]); 7]; 2] = [
     [
         ([11.19, 290.4, 1.040, 13.51, 294.9], [0.96, 0.17, 1.00, 0.93, 0.21]),
@@ -55,24 +56,22 @@ fn ranks(x: &Data, y: &Data) -> [[f64; 5]; 8] {
         )
         .unwrap()
     };
-    let whole = |table: Table| table["score"].to_vec();
+    let whole = |table: &Table| table["score"].to_vec();
     let summed =
-        |table: Table| (0..x.cols).map(|column| (1..=3).map(|k| table[&format!("score_{k}")][column]).sum()).collect();
+        |table: &Table| (0..x.cols).map(|column| (1..=3).map(|k| table[&format!("score_{k}")][column]).sum()).collect();
+    let (linear, gcps) = (run("paper", "linear", "raw"), run("paper", "gcps", "raw"));
+    let term = |column: usize, k: usize| gcps[&format!("score_{}", k + 1)][column].powi(2) / variance(y.col(k));
     let scores: [Vec<f64>; 8] = [
-        whole(run("paper", "distance", "raw")),
-        summed(run("paper", "linear", "raw")),
-        summed(run("paper", "linear", "standardized")),
-        whole(run("paper", "linear", "raw")),
-        summed(run("paper", "gcps", "raw")),
-        // The published rows of this method and of GCPS nearly coincide, as they do if it leaves out only the correlations.
-        {
-            let table = run("paper", "gcps", "raw");
-            let term =
-                |column: usize, k: usize| table[&format!("score_{}", k + 1)][column].powi(2) / variance(y.col(k));
-            (0..x.cols).map(|column| (0..3).map(|k| term(column, k)).sum()).collect()
-        },
-        whole(run("paper", "gcps", "raw")),
-        whole(run("default", "gcps", "scores")),
+        whole(&run("paper", "distance", "raw")),
+        summed(&linear),
+        summed(&run("paper", "linear", "standardized")),
+        whole(&linear),
+        summed(&gcps),
+        // The published rows of this method and of GCPS nearly coincide, as they do if it leaves out only the
+        // correlations.
+        (0..x.cols).map(|column| (0..3).map(|k| term(column, k)).sum()).collect(),
+        whole(&gcps),
+        whole(&run("default", "gcps", "scores")),
     ];
     scores.map(|scores| {
         std::array::from_fn(|column| scores.iter().filter(|&&score| score >= scores[column]).count() as f64)

@@ -102,7 +102,8 @@ impl<S: Simd> Not for Mask<S> {
     }
 }
 
-/// Compiles a hot loop as a function of its own, so that it has all the registers. Mark the closure `#[inline(always)]`.
+/// Compiles a hot loop as a function of its own, so that it has all the registers.
+/// Mark the closure `#[inline(always)]`.
 #[inline(never)]
 pub(crate) fn apart<S: Simd, R>(simd: S, loops: impl FnOnce() -> R) -> R {
     Simd::vectorize(simd, loops)

@@ -35,7 +35,7 @@ const LEVELS: [f64; 15] = [-3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0
 const BINS: usize = 32;
 /// The more inner products there are, the less the factor varies: the draws are this many over their number,
 /// within bounds.
-const DRAWN_PRODUCTS: usize = 1 << 14;
+const DRAWN_PRODUCTS: usize = 1 << 16;
 const FEWEST_DRAWS: usize = 8;
 const MOST_DRAWS: usize = 1024;
 /// The factors are sampled where the squared length is this many standard deviations above its mean.

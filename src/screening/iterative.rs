@@ -15,6 +15,9 @@ use crate::table::{Status, Table};
 
 /// The most leading columns that are scored again after each choice.
 const MOST_CANDIDATES: usize = 256;
+/// They are copied, so a tall x gives only as many as have this many entries, or [`FEWEST_CANDIDATES`].
+const MOST_COPIED_ENTRIES: usize = 1 << 25;
+const FEWEST_CANDIDATES: usize = 8;
 /// A column is chosen if chance would give fewer than this many columns of x so small a p-value.
 const MOST_BY_CHANCE: f64 = 0.5;
 
@@ -78,7 +81,8 @@ struct Candidates {
 impl Candidates {
     fn new(x: &MatrixView, scores: &Scores) -> Result<Self> {
         let rows = x.rows();
-        let columns = best(scores.adjusted(), default_keep(rows).min(MOST_CANDIDATES))?;
+        let most = (MOST_COPIED_ENTRIES / rows).clamp(FEWEST_CANDIDATES, MOST_CANDIDATES);
+        let columns = best(scores.adjusted(), default_keep(rows).min(most))?;
         let mut values = zeroed(rows * columns.len())?;
         for (&column, to) in columns.iter().zip(values.chunks_mut(rows)) {
             x.copy_columns(column..column + 1, BlockMut::new(to, rows, 1, rows));

@@ -21,7 +21,7 @@ pub(super) struct Distances<'a> {
     pub responses: Block<'a>,
     /// Each row's mean distance less half the grand mean, so that `B_ij` is the distance less two of these.
     pub offsets: Vec<f64>,
-    /// The rows in order of the response, and their terms for [`super::merges::sort_and_sum`], if there is one long one.
+    /// The rows in order of the response, and their terms for [`super::merges`], if there is one long one.
     pub ordered: Option<(Vec<usize>, Vec<[f64; 2]>)>,
     pub spectrum: Spectrum,
 }

@@ -65,7 +65,8 @@ fn choose_basis<S: Simd>(panel: &[S::f64s], summary: &Summary<S>, sizes: Lanes<S
     basis
 }
 
-/// For the functions less their means and their projections on orthonormal columns, given their inner products with those.
+/// For the functions less their means and their projections on orthonormal columns. `given` holds the inner
+/// products with those.
 #[inline(always)]
 fn factor<S: Simd>(gram: &Gram<S>, given: &[[Lanes<S>; GROUP]], df: Lanes<S>) -> (Factor<S>, Mask<S>) {
     let (mut matrix, mut lengths, mut constant) = ([df; GROUP * GROUP], [df; GROUP], gram.means);

@@ -146,7 +146,7 @@ impl<S: Simd> Splines<S> {
         }
     }
 
-    /// Adds the band's inner products of each function with itself and with the three before it, which are all it overlaps.
+    /// Adds the band's inner products of each function with itself and with the three earlier ones that it overlaps.
     #[inline(always)]
     fn add_overlaps(&self, overlaps: &mut [[Group<S>; CUBIC]]) {
         for (group, overlaps) in overlaps.iter_mut().enumerate() {
