@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._arrays import as_matrix, as_vector
 from ._columns import Columns, Naming
 from ._errors import fault
-from ._frames import check_alignment, frame_matrix, is_factor, is_frame, is_series, series_matrix
+from ._frames import check_alignment, frame_matrix, is_factor, is_frame, is_series, is_unlabelled, series_matrix
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,9 +75,10 @@ def read_loadings(loadings: object, columns: Columns) -> NDArray[Any]:
 
 def _loadings(loadings: object, columns: Columns) -> NDArray[Any]:
     if is_series(loadings):
-        # Without names to match, an index of integers holds positions.
-        is_positional = columns.names is None and loadings.index.dtype.kind in "iu" and loadings.index.is_unique
-        loadings = loadings.to_dict() if is_positional else loadings.to_frame().T
+        # Without names to match, an index of integers holds positions. A default one must still span all columns.
+        index = loadings.index
+        is_positional = index.dtype.kind in "iu" and index.is_unique and not is_unlabelled(index)
+        loadings = loadings.to_dict() if columns.names is None and is_positional else loadings.to_frame().T
     if is_frame(loadings):
         if columns.names is None:
             return read_numbers("loadings", loadings)

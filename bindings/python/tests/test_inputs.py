@@ -145,6 +145,8 @@ def test_a_factor_of_numbers_stands_for_them_where_numbers_are_wanted(frame, y):
 def test_a_series_is_read_by_its_index(x, y):
     model = osre.fit_linear(x, y)
     assert_same(model.contrasts(pd.Series(np.eye(80)[0])[::-1]), model.contrasts({0: 1}))
+    with pytest.raises(ValueError, match="loadings: has 79 columns"):
+        model.contrasts(pd.Series(np.ones(79)))
     assert model.group_tests(pd.Series({"first": [0, 1], "second": [2]})).labels == ["first", "second"]
 
 
