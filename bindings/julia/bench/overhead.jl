@@ -33,13 +33,14 @@ end
 
 "The median CPU time of `bare`, and of what `bound` adds to it, over rounds in the order bare, bound, bound, bare."
 function compare(bare::Function, bound::Function)::NTuple{2, Float64}
-    # Until its heap has grown, Julia puts every result on fresh pages, which the bare call never pays for.
-    warm = time() + 1
-    while time() < warm
+    # Until Julia collects, it puts every result on fresh pages, which the bare call never pays for.
+    GC.gc()
+    start, collections = time(), Base.gc_num().pause
+    while Base.gc_num().pause < collections + 2 && time() - start < 4
         bound()
     end
     bases, extras, start = Float64[], Float64[], time()
-    while length(bases) < 15 || time() - start < 2
+    while length(bases) < 15 || time() - start < 1.5
         a, b, c, d = cpu_milliseconds.((bare, bound, bound, bare))
         push!(bases, (a + d) / 2)
         push!(extras, (b + c - a - d) / 2)
