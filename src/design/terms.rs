@@ -195,6 +195,11 @@ impl Design {
         self.x.all().cols(self.columns(term))
     }
 
+    /// A copy of these design columns.
+    pub fn gather(&self, columns: &[usize]) -> Result<Matrix> {
+        Matrix::from_columns(self.rows(), columns.iter().map(|&column| self.x.col(column)))
+    }
+
     /// The distinct terms behind columns of the caller's x, in ascending order.
     pub fn terms_of(&self, sources: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let mut terms: Vec<usize> = sources.into_iter().filter_map(|source| self.sources[source].term).collect();

@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use super::leak::Leaks;
 use super::nodewise::{Node, Nodewise, Residuals, Rule};
 use super::one_step::Inference;
-use super::variance::Test;
+use super::wald::Test;
 use crate::error::Result;
 use crate::numeric::factor::orthonormalize;
 use crate::numeric::kernels::dot;
@@ -42,14 +42,13 @@ impl<'a> GroupTester<'a> {
         if let ([term], true) = (terms, are_usable) {
             return Ok(inference.findings[*term].map(|finding| (finding.test, finding.p_value)));
         }
-        if are_usable && inference.is_full {
+        if are_usable && inference.initial.is_full {
             let estimates: Vec<f64> = columns.iter().map(|&column| inference.estimates[column]).collect();
             let spread = inference.noise.spread(inference.directions(design, terms, runtime)?.all(), runtime)?;
             return Ok(spread.map(|spread| spread.test(&estimates)).map(|test| (test, test.p_value())));
         }
-        let (fit, own) =
-            (&inference.initial.fit, Matrix::from_columns(design.rows(), columns.iter().map(|&k| design.x.col(k)))?);
-        let Residuals { matrix: mut directions, ends } = match inference.is_full {
+        let (fit, own) = (&inference.initial.fit, design.gather(&columns)?);
+        let Residuals { matrix: mut directions, ends } = match inference.initial.is_full {
             true => Residuals { matrix: self.weighed(own), ends: Vec::new() },
             false => self.residual_components(own.all(), terms)?,
         };
@@ -75,7 +74,8 @@ impl<'a> GroupTester<'a> {
         design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
         fit.span.weigh(&mut residual);
         let estimates: Vec<f64> = directions.columns().map(|direction| dot(direction, &residual)).collect();
-        let leaks = Leaks::new(design, &inference.initial, &ends, runtime)?;
+        let left = fit.residual();
+        let leaks = Leaks::new(design, &fit.span, &left, &ends, runtime)?;
         let leading = |count: usize| {
             // The closest few neighbours of each component are enough to find the worst.
             let near: Vec<u32> =
@@ -87,7 +87,7 @@ impl<'a> GroupTester<'a> {
             }))
         };
         let (Some(first), Some(joint)) = (leading(1)?, leading(directions.cols())?) else { return Ok(None) };
-        if inference.is_full || columns.len() == 1 {
+        if inference.initial.is_full || columns.len() == 1 {
             return Ok(Some((joint, joint.p_value())));
         }
         let singles =

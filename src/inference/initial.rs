@@ -4,8 +4,7 @@
 //! leaves a strong set unpenalized and lassos the rest, and the published procedure is a tuned lasso.
 
 use super::recipe::{Recipe, effective_rows};
-use super::strong_set::{EXACT_FIT, Stepwise};
-use super::variance::Noise;
+use super::strong_set::Stepwise;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernels::{apply_with, dot};
@@ -13,7 +12,7 @@ use crate::solver::loss::Loss;
 use crate::solver::penalized::{Penalized, Sparse};
 use crate::solver::space::{Growth, Penalty, term_spreads};
 use crate::solver::tuning::Fold;
-use crate::solver::unpenalized::{Problem, Refit};
+use crate::solver::unpenalized::{EXACT_FIT, Problem, Refit};
 
 pub(crate) struct Initial {
     /// The working problem at the fit. Its terms are the strong set.
@@ -28,6 +27,8 @@ pub(crate) struct Initial {
     pub selected: usize,
     /// How much larger a binary model's coefficients may be than this fit makes them look.
     pub attenuation: f64,
+    /// Whether every term was fitted without a penalty.
+    pub is_full: bool,
     pub converged: bool,
 }
 
@@ -57,19 +58,21 @@ impl Initial {
                 penalty: 0.0,
                 selected: 0,
                 attenuation: 1.0,
+                is_full: true,
             });
         }
         let start = if recipe.paper { unpenalized(problem, recipe)? } else { strong_fit(problem, recipe)? };
         let sparse = if recipe.paper || recipe.penalty.is_some() {
             tuned_lasso(problem, recipe, start.clone())?
         } else {
-            quantile_lasso(problem, recipe, start.clone(), Noise::inflation(&recipe.variance, problem.design, &start))?
+            quantile_lasso(problem, recipe, start.clone(), recipe.variance.inflation(problem.design, &start))?
         };
         Ok(Self {
             coefficients: sparse.coefficients(),
             penalty: sparse.lasso.engine.threshold(),
             selected: if recipe.paper { sparse.lasso.engine.size() } else { 0 },
             attenuation: if recipe.paper { 1.0 } else { attenuation(problem.loss, &start, &sparse.refit) },
+            is_full: false,
             converged: sparse.converged && start.converged,
             reference: if recipe.paper { sparse.refit.clone() } else { start },
             fit: sparse.refit,
@@ -105,7 +108,7 @@ pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
     let norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.engine.norms();
     let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
     let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(&start, &terms)?;
-    match Noise::inflation(&recipe.variance, problem.design, &fit) {
+    match recipe.variance.inflation(problem.design, &fit) {
         inflation if inflation > 1.0 => Stepwise::new(problem, &recipe.unpenalized, inflation).search(&start, &terms),
         _ => Ok(fit),
     }
@@ -129,9 +132,8 @@ fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, inflation: f6
     let (factors, count) =
         (factors(&problem, recipe, start.span.root.as_deref(), Growth::Quantile(level))?, start.df());
     let penalized = Penalized { problem, factors: &factors, count };
-    let penalty = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed }(
-        level * (inflation / count).sqrt(),
-    );
+    let kind = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed };
+    let penalty = kind(level * (inflation / count).sqrt());
     let mut fit = penalized.start(start)?;
     if fit.refit.deviance > EXACT_FIT * count {
         penalized.solve(&mut fit, penalty)?;

@@ -6,11 +6,10 @@
 //! A near copy gets a large allowance, which is what stops it from being found in place of the true
 //! predictor.
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::{DMatrix, Matrix3, Vector3};
 
-use super::initial::Initial;
 use super::nodewise::End;
-use super::variance::Spread;
+use super::wald::Spread;
 use crate::design::terms::{Design, columns_per_task};
 use crate::error::Result;
 use crate::numeric::kernels::{dot, dots};
@@ -21,18 +20,34 @@ use crate::solver::span::Span;
 
 /// A bias under this share of the standard error changes coverage by about a point, and is ignored.
 const HARMLESS: f64 = 0.3;
+/// How many times a strong term's visible bias counts, and the most that it adds, which doubles the standard error.
+const ABSORBED_WEIGHT: f64 = 3.0;
+const MOST_ABSORBED: f64 = 3.0;
+/// A neighbour whose squared leak passes this is a near copy.
+const NEAR_COPY: f64 = 0.6;
+/// Chance gives a squared bias of this many times its mean about one time in twenty. Beyond it the allowance rises
+/// by the weight.
+const MASKED_BAR: f64 = 4.0;
+const MASKED_WEIGHT: f64 = 9.0;
+/// The allowance rests on a few noisy numbers, and counts as this many degrees of freedom.
+const ALLOWANCE_DF: f64 = 7.0;
 
 pub(super) struct Leaks<'a> {
     design: &'a Design,
     strong: &'a Span,
     /// For each term that is some node's neighbour, its coefficients if it joined the strong set.
     effects: Vec<f64>,
-    residual: Vec<f64>,
+    residual: &'a [f64],
 }
 
 impl<'a> Leaks<'a> {
-    pub fn new(design: &'a Design, initial: &'a Initial, ends: &[End], runtime: &Runtime) -> Result<Self> {
-        let (strong, residual) = (&*initial.fit.span, initial.fit.residual());
+    pub fn new(
+        design: &'a Design,
+        strong: &'a Span,
+        residual: &'a [f64],
+        ends: &[End],
+        runtime: &Runtime,
+    ) -> Result<Self> {
         let mut neighbours: Vec<usize> =
             ends.iter().flat_map(|end| &end.neighbours).map(|&term| term as usize).collect();
         let mut is_new = vec![true; design.terms.len()];
@@ -47,7 +62,7 @@ impl<'a> Leaks<'a> {
                 let ridge = 1e-8 * dot(&left, &left) + f64::MIN_POSITIVE;
                 left.chunks_mut(block.rows).for_each(|column| strong.project_out(column));
                 let left = Block::new(&left, block.rows, block.cols, block.rows);
-                let (mut gram, mut cross) = (products(left, left), products(left, Block::vector(&residual)));
+                let (mut gram, mut cross) = (products(left, left), products(left, Block::vector(residual)));
                 (0..block.cols).for_each(|k| gram[(k, k)] += ridge);
                 gram.cholesky().inspect(|cholesky| cholesky.solve_mut(&mut cross));
                 effects.extend(cross.iter().copied());
@@ -78,8 +93,8 @@ impl<'a> Leaks<'a> {
     pub fn joint_inflation(&self, neighbours: &[u32], directions: Block, spread: &Spread) -> f64 {
         let biases: Vec<Vec<f64>> =
             directions.columns().map(|direction| self.biases(neighbours, direction).0).collect();
-        let share = |k: usize| spread.test(&biases.iter().map(|biases| biases[k]).collect::<Vec<_>>()).f;
-        1.0 + worst((0..neighbours.len()).map(share))
+        let biases = DMatrix::from_fn(directions.cols, neighbours.len(), |direction, k| biases[direction][k]);
+        1.0 + worst(spread.statistics(&biases).into_iter())
     }
 
     /// The factor on a linear term's `variance`. `strong_estimate` is its estimate, if the term is strong.
@@ -94,19 +109,18 @@ impl<'a> Leaks<'a> {
         let (biases, leaks) = self.biases(neighbours, direction);
         let worst = worst(biases.iter().map(|bias| bias * bias / variance));
         // A strong term may have been chosen for standing in for its two closest neighbours. That hides
-        // part of their effects, so what shows counts for more, up to a doubled standard error.
+        // part of their effects, so what shows counts for more.
         let absorbed = strong_estimate.map_or(0.0, |estimate| estimate.signum() * biases.iter().take(2).sum::<f64>());
-        let absorbed = (3.0 * excess(absorbed.max(0.0).powi(2) / variance)).min(3.0);
+        let absorbed = (ABSORBED_WEIGHT * excess(absorbed.max(0.0).powi(2) / variance)).min(MOST_ABSORBED);
         // A near copy may have taken the term's place or lent it its effect, which the residual cannot show.
-        let rivalry = leaks.iter().fold(0.0, |most: f64, leak| most.max(leak * leak - 0.6)).min(1.0);
+        let rivalry = leaks.iter().fold(0.0, |most: f64, leak| most.max(leak * leak - NEAR_COPY)).min(1.0);
         let may_be_masked = self.design.is_scalar() && strong_estimate.is_none();
         let masked = if may_be_masked { self.masked(term, neighbours, &leaks, direction, variance) } else { 0.0 };
         1.0 + worst.max(absorbed).max(masked) + rivalry
     }
 
     /// The allowance for the two closest neighbours when they are fitted together with the term, since effects of
-    /// opposite signs hide each other until then. It starts at a bias that chance gives one time in twenty, and
-    /// then rises steeply.
+    /// opposite signs hide each other until then.
     fn masked(&self, term: usize, neighbours: &[u32], leaks: &[f64], direction: &[f64], variance: f64) -> f64 {
         let [first, second, ..] = *neighbours else { return 0.0 };
         let columns =
@@ -114,15 +128,15 @@ impl<'a> Leaks<'a> {
         let Some(gram) = Matrix3::from_fn(|a, b| dot(&columns[a], &columns[b])).cholesky() else { return 0.0 };
         let leaks = Vector3::new(0.0, leaks[0], leaks[1]);
         let weights = gram.solve(&leaks);
-        let bias = weights.dot(&Vector3::from_fn(|k, _| dot(&columns[k], &self.residual)));
+        let bias = weights.dot(&Vector3::from_fn(|k, _| dot(&columns[k], self.residual)));
         let by_chance = weights.dot(&leaks) / dot(direction, direction);
-        9.0 * (bias * bias / variance - 4.0 * by_chance).max(0.0)
+        MASKED_WEIGHT * (bias * bias / variance - MASKED_BAR * by_chance).max(0.0)
     }
 }
 
-/// The degrees of freedom of a variance after its inflation, which rests on a few noisy numbers.
+/// The degrees of freedom of a variance after its inflation.
 pub(crate) fn inflated_df(df: f64, inflation: f64) -> f64 {
-    df.min(7.0 / (1.0 - inflation.recip()).powi(2))
+    df.min(ALLOWANCE_DF / (1.0 - inflation.recip()).powi(2))
 }
 
 /// How far a squared bias, as a share of the variance, exceeds a harmless one.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::directions::Orthogonalizer;
-use super::initial::{Initial, has_plenty_of_rows};
+use super::initial::Initial;
 use super::leak::{Leaks, inflated_df};
 use super::nodewise::{End, Nodewise, Residuals, Rule};
+use super::noise::Noise;
 use super::recipe::Recipe;
-use super::variance::{Noise, Test};
+use super::wald::Test;
 use crate::design::terms::{Design, Term, columns_per_task, fill};
 use crate::error::Result;
 use crate::numeric::kernels::{apply, combine, dot};
@@ -35,8 +36,6 @@ pub(crate) struct Finding {
 pub(crate) struct Inference {
     pub initial: Initial,
     pub noise: Noise,
-    /// Whether every term was fitted without a penalty.
-    pub is_full: bool,
     /// The corrected coefficient of every design column of a target, and the initial one elsewhere.
     pub estimates: Vec<f64>,
     /// For each term that is a target, as all are in a full fit.
@@ -50,18 +49,16 @@ impl Inference {
     /// `earlier` is a least-squares fit of another response on the same design, whose work on x is reused.
     pub fn new(problem: Problem, recipe: &Recipe, earlier: Option<&Self>) -> Result<Self> {
         let initial = Initial::new(problem, recipe, earlier.map(|earlier| &earlier.initial.fit))?;
-        let is_full = has_plenty_of_rows(&problem, recipe);
         let mut inference = Self {
-            noise: Noise::new(recipe, &initial, is_full),
+            noise: Noise::new(recipe, &initial),
             estimates: initial.coefficients.clone(),
             findings: vec![None; problem.design.terms.len()],
             initial,
-            is_full,
             directions: Arc::default(),
             residuals: None,
         };
         problem.runtime.stage("directions")?;
-        match is_full {
+        match inference.initial.is_full {
             true => inference.least_squares(problem, earlier)?,
             false if recipe.targets.is_empty() => {}
             false => inference.nodewise(problem, recipe, earlier)?,
@@ -177,9 +174,8 @@ impl Inference {
 
     /// Corrects and tests `terms`, allowing for leaks if the ends of their nodewise fits are given.
     fn conclude(&mut self, design: &Design, terms: &[usize], ends: Option<&[End]>, runtime: &Runtime) -> Result<()> {
-        let (fit, leaks) =
-            (&self.initial.fit, ends.map(|ends| Leaks::new(design, &self.initial, ends, runtime)).transpose()?);
-        let residual = fit.residual();
+        let (fit, residual) = (&self.initial.fit, self.initial.fit.residual());
+        let leaks = ends.map(|ends| Leaks::new(design, &fit.span, &residual, ends, runtime)).transpose()?;
         let parts = runtime.map(ranges(terms.len(), ((1 << 15) / design.rows()).clamp(1, 128)), |part| {
             let (mut buffer, mut findings, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
             for (index, &term) in part.clone().zip(&terms[part]) {

@@ -7,9 +7,8 @@ use super::one_step::Inference;
 use super::remainder::{Part, Remainder, inner};
 use super::size::Size;
 use super::strong_set::bar;
-use super::variance::Noise;
 use crate::error::Result;
-use crate::numeric::factor::gram;
+use crate::numeric::factor::{gram, multiply};
 use crate::numeric::kernels::{add_scaled, apply, dot, dots, sum_of};
 use crate::numeric::matrix::{Matrix, product};
 use crate::solver::loss::Loss;
@@ -58,8 +57,7 @@ impl Quadratic<'_> {
 
     /// A root `F` of the explained variance's `C = F'F` on these design columns.
     fn root(&self, columns: &[usize]) -> Result<Matrix> {
-        let x = &self.problem.design.x;
-        let mut root = Matrix::from_columns(x.rows(), columns.iter().map(|&column| x.col(column)))?;
+        let mut root = self.problem.design.gather(columns)?;
         root.all_mut().columns().for_each(|column| self.centred(column));
         Ok(root)
     }
@@ -145,9 +143,9 @@ impl Quadratic<'_> {
         let df = if plug_in > 0.0 && df.is_finite() { df } else { noise.df };
         let strong = plug_in - bias + cross;
 
-        let needs_omitted = loss != Loss::Squared && !self.inference.is_full;
+        let needs_omitted = loss != Loss::Squared && !self.inference.initial.is_full;
         let remainder = match !rest.is_empty() || needs_omitted {
-            true => Remainder::new(design, fit, &noise.kind, Noise::inflation(&noise.kind, design, fit), runtime)?,
+            true => Remainder::new(design, fit, &noise.kind, noise.kind.inflation(design, fit), runtime)?,
             false => None,
         };
         let (mut part, mut omitted) = (Part::default(), Part::default());
@@ -164,7 +162,8 @@ impl Quadratic<'_> {
             sampling += 2.0 * (total * total - strong.max(0.0).powi(2)) / design.rows() as f64;
         }
         // Choosing the strong set does no harm to the whole explained variance, whose two parts have a fixed sum.
-        let picking = if is_all || self.inference.is_full { 0.0 } else { self.picking(&columns, &b, bias, part.dense) };
+        let picking =
+            if is_all || self.inference.initial.is_full { 0.0 } else { self.picking(&columns, &b, bias, part.dense) };
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
             whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor + picking * picking, slope, df },
@@ -212,7 +211,7 @@ impl Quadratic<'_> {
             weights.iter().sum()
         } else {
             let root = self.root(&columns)?;
-            directions = product(directions.all(), root.all().t())?;
+            directions = multiply(directions.all(), root.all().t(), runtime)?;
             inner(&root, &root)
         };
         remainder.of_columns(gram(directions.all().t(), runtime)?, &columns, trace)

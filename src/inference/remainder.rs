@@ -9,9 +9,9 @@
 use super::variance::Variance;
 use crate::design::terms::Design;
 use crate::error::{Error, Result};
-use crate::numeric::factor::{gram, inverse_root};
-use crate::numeric::kernels::{add_scaled, apply, dot, dots, gemm};
-use crate::numeric::matrix::{Matrix, product};
+use crate::numeric::factor::{gram, inverse_root, multiply};
+use crate::numeric::kernels::{add_scaled, apply, apply_with, dot, dots, gemm};
+use crate::numeric::matrix::Matrix;
 use crate::runtime::{Runtime, ranges};
 use crate::solver::unpenalized::Refit;
 
@@ -91,15 +91,16 @@ impl<'a> Remainder<'a> {
 
     /// The functional `b' C b` of the design `columns`, given `kernel = W C W'` and the trace of `C`.
     pub fn of_columns(&self, kernel: Matrix, columns: &[usize], trace: f64) -> Result<Part> {
-        let rows = self.design.rows();
-        let mut own = Matrix::zeros(rows, rows)?;
-        for part in ranges(columns.len(), 512) {
-            let block = Matrix::from_columns(rows, columns[part].iter().map(|&column| self.design.x.col(column)))?;
-            gemm(self.scale.recip(), block.all(), block.all().t(), 1.0, own.all_mut());
-        }
+        let share = columns.len() as f64 / self.design.x.cols() as f64;
         // The more of the columns are asked about, the more the steadier estimate of the signal can stand in for the kernel.
-        let weight = 1.0 - 0.25 * columns.len() as f64 / self.design.x.cols() as f64;
-        self.part((weight, kernel), &whitened(self.fit, own), trace)
+        let kernel = (1.0 - 0.25 * share, kernel);
+        // Whitening leaves nothing of the strong set, so all other columns have the whole kinship.
+        if columns.len() + self.fit.span.columns.len() == self.design.x.cols() {
+            return self.part(kernel, &self.kinship, trace);
+        }
+        let mut own = whitened(self.fit, gram(self.design.gather(columns)?.all().t(), self.runtime)?);
+        own.all_mut().columns().for_each(|column| apply(column, |value| value / self.scale));
+        self.part(kernel, &own, trace)
     }
 
     fn part(&self, (weight, kernel): (f64, Matrix), own_kinship: &Matrix, own_trace: f64) -> Result<Part> {
@@ -118,17 +119,16 @@ impl<'a> Remainder<'a> {
         let total = dot(&self.residual, &self.residual) / df;
         let signal = self.value(&self.signal_form).clamp(0.0, total);
         let squared = gram(form.all(), self.runtime)?;
-        let mut spread = product(form.all(), self.kinship.all())?;
-        spread = mixture(&[(signal, &spread), (total - signal, &form)])?;
-        let at_fit = 2.0
-            * (0..rows)
-                .flat_map(|a| (0..rows).map(move |b| (a, b)))
-                .map(|(a, b)| spread[(a, b)] * spread[(b, a)])
-                .sum::<f64>();
+        let (with_noise, with_own) = (trace(&squared), inner(&squared, own_kinship));
+        drop(squared);
+        let mut spread = multiply(form.all(), self.kinship.all(), self.runtime)?;
+        for (spread, form) in spread.all_mut().columns().zip(form.columns()) {
+            apply_with(spread, form, |with_kinship, form| signal * with_kinship + (total - signal) * form);
+        }
+        let at_fit = 2.0 * pairs(rows).map(|(a, b)| spread[(a, b)] * spread[(b, a)]).sum::<f64>();
         // Signal in these columns takes the place of noise, since the total is what was observed.
-        let slope = (4.0 * total * (inner(&squared, own_kinship) - trace(&squared) * trace(own_kinship) / df) / target)
-            .max(0.0);
-        let floor = (at_fit - slope * signal * target).max(total * total * trace(&squared));
+        let slope = (4.0 * total * (with_own - with_noise * trace(own_kinship) / df) / target).max(0.0);
+        let floor = (at_fit - slope * signal * target).max(total * total * with_noise);
         Ok(Part {
             estimate: self.value(&form),
             floor: floor * self.inflation.powi(2),
@@ -144,10 +144,16 @@ impl<'a> Remainder<'a> {
     }
 }
 
+/// Every entry of a square matrix, in tiles, so that the mirror images stay in cache too.
+fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> {
+    let strip = move |strip: std::ops::Range<usize>| (0..size).flat_map(move |a| strip.clone().map(move |b| (a, b)));
+    ranges(size, 16).flat_map(strip)
+}
+
 /// Whitens both the rows and the columns of a symmetric matrix.
 fn whitened(fit: &Refit, mut matrix: Matrix) -> Matrix {
     matrix.all_mut().columns().for_each(|column| fit.span.whiten(column));
-    for (a, b) in (0..matrix.cols()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+    for (a, b) in pairs(matrix.cols()).filter(|(a, b)| a < b) {
         (matrix[(a, b)], matrix[(b, a)]) = (matrix[(b, a)], matrix[(a, b)]);
     }
     matrix.all_mut().columns().for_each(|column| fit.span.whiten(column));

@@ -16,10 +16,7 @@ use crate::runtime::ranges;
 use crate::solver::loss::Loss;
 use crate::solver::scan::multiply;
 use crate::solver::space::column_spreads;
-use crate::solver::unpenalized::{Problem, Refit};
-
-/// Residual sums of squares of a standardized response below this, for each row, are rounding.
-pub(crate) const EXACT_FIT: f64 = 1e-24;
+use crate::solver::unpenalized::{EXACT_FIT, Problem, Refit};
 
 /// The deviance that a term of `width` columns must gain, among `terms`: 2.5 log p for one column,
 /// and what chance exceeds as rarely for more.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::limits::check_rows;
 use super::response::Response;
-use super::study::Study;
 use crate::design::spline::Knots;
 use crate::design::terms::Design;
 use crate::error::{Error, Result};
 use crate::inference::basis_size::{Chooser, largest_size, starting_size};
-use crate::inference::recipe::effective_rows;
+use crate::inference::recipe::{Recipe, effective_rows};
 use crate::options::Options;
 use crate::runtime::Runtime;
 
@@ -43,17 +43,27 @@ impl Smoothing {
         })
     }
 
+    /// Whether the bases depend on x alone.
+    pub fn is_fixed(&self) -> bool {
+        self.size.is_some()
+    }
+
     /// The design of spline blocks, and for each term the number of sizes that its basis was chosen from.
-    pub fn design(&self, study: &Study, response: &Response, runtime: &Runtime) -> Result<(Arc<Design>, Vec<usize>)> {
+    pub fn design(
+        &self,
+        linear: &Design,
+        recipe: &Recipe,
+        response: &Response,
+        runtime: &Runtime,
+    ) -> Result<(Arc<Design>, Vec<usize>)> {
         runtime.stage("spline bases")?;
-        let (linear, recipe) = (&*study.linear, &study.recipe);
         let size = self.size.unwrap_or_else(|| starting_size(effective_rows(recipe.loss, &response.values)));
         let mut sizes = vec![size; linear.terms.len()];
         self.linear_terms.iter().for_each(|&term| sizes[term] = LINE);
         let (mut design, mut tried) = (linear.expand(&sizes, self.knots, runtime)?, vec![1; sizes.len()]);
         if self.size.is_none() {
             let problem = recipe.problem(&design, &response.values, response.scale.spread, runtime);
-            super::fitted::check_rows(&problem, recipe)?;
+            check_rows(&problem, recipe)?;
             tried = Chooser { problem, recipe, linear, knots: self.knots }.enlarge(&mut sizes)?;
         }
         if tried.iter().any(|&sizes| sizes > 1) {

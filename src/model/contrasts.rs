@@ -7,7 +7,7 @@ use crate::design::terms::columns_per_task;
 use crate::design::view::{MatrixView, check_finite};
 use crate::error::{Error, Result};
 use crate::inference::leak::inflated_df;
-use crate::inference::variance::Noise;
+use crate::inference::noise::Noise;
 use crate::numeric::factor::gram;
 use crate::numeric::kernels::{add_scaled, apply, dot, dots};
 use crate::numeric::matrix::{Matrix, zeroed};

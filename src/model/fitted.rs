@@ -2,22 +2,19 @@
 
 use std::sync::Arc;
 
+use super::additive::Smoothing;
+use super::limits::check_rows;
 use super::response::Response;
 use super::study::Study;
 use crate::design::terms::Design;
 use crate::design::view::MatrixView;
 use crate::error::{Error, Result, check_indices};
-use crate::inference::initial::has_plenty_of_rows;
 use crate::inference::one_step::{Finding, Inference};
-use crate::inference::recipe::Recipe;
 use crate::memory::vector_bytes;
 use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
 use crate::solver::unpenalized::Problem;
 use crate::table::Status;
-
-/// Rows times columns times targets. This much work takes several hours on one core.
-const MOST_WORK: f64 = 1e15;
 
 pub(super) struct Fitted {
     pub study: Arc<Study>,
@@ -28,39 +25,21 @@ pub(super) struct Fitted {
     sizes_tried: Vec<usize>,
 }
 
-/// Checks that the problem has enough rows, and is not past the limit on work.
-pub(super) fn check_rows(problem: &Problem, recipe: &Recipe) -> Result<()> {
-    let (design, is_full) = (problem.design, has_plenty_of_rows(problem, recipe));
-    let (rows, columns, fixed) = (design.rows(), design.x.cols(), design.columns_of(&recipe.unpenalized).len());
-    let needed = fixed + if is_full { 2 } else { 5 };
-    if rows < needed {
-        let unpenalized = if fixed > 0 { format!(", {fixed} of them `unpenalized`,") } else { String::new() };
-        let cause = format!(
-            "has {rows} usable rows, and a fit of {columns} design columns{unpenalized} needs at least {needed}"
-        );
-        return Err(Error::data("x", None, None, cause));
-    }
-    let targets = if is_full { columns } else { design.columns_of(&recipe.targets).len() };
-    if rows as f64 * columns as f64 * targets as f64 > MOST_WORK {
-        let sizes = format!("{rows} rows times {columns} columns times {targets} targets");
-        return Err(Error::Limit(format!("x: {sizes} is past the limit of 10^15; use `targets` or `prescreen`")));
-    }
-    Ok(())
-}
-
 impl Fitted {
     /// `earlier` is a fit of another response in the same study.
     pub fn new(study: Arc<Study>, y: &MatrixView, earlier: Option<&Self>, runtime: &Runtime) -> Result<Self> {
         let recipe = &study.recipe;
         let response = Response::new(y, recipe.loss, study.given_rows, study.kept.as_deref())?;
-        let (design, sizes_tried) = match &study.smoothing {
-            Some(smoothing) => smoothing.design(&study, &response, runtime)?,
-            None => (study.linear.clone(), Vec::new()),
+        // A binary response sets the weights, and any response may set the sizes of the bases.
+        let earlier = earlier.filter(|_| study.smoothing.as_ref().is_none_or(Smoothing::is_fixed));
+        let (design, sizes_tried) = match (earlier, &study.smoothing) {
+            (Some(earlier), _) => (earlier.design.clone(), earlier.sizes_tried.clone()),
+            (None, Some(smoothing)) => smoothing.design(&study.linear, recipe, &response, runtime)?,
+            (None, None) => (study.linear.clone(), Vec::new()),
         };
         let problem = recipe.problem(&design, &response.values, response.scale.spread, runtime);
         check_rows(&problem, recipe)?;
-        // A binary response sets the weights, and an additive one the bases, so only the standardized x carries over.
-        let earlier = earlier.filter(|_| recipe.loss == Loss::Squared && study.smoothing.is_none());
+        let earlier = earlier.filter(|_| recipe.loss == Loss::Squared);
         let inference = Inference::new(problem, recipe, earlier.map(|earlier| &earlier.inference))?;
         Ok(Self { study, design, response, inference, sizes_tried })
     }
@@ -112,6 +91,24 @@ impl Fitted {
         let column = self.design.terms[term].source;
         self.inference.findings[term]
             .ok_or_else(|| Error::data(argument, None, Some(column), "is not among the fit's `targets`"))
+    }
+
+    /// The terms of a set of columns: those that are its own, and those with a copy outside the set.
+    pub fn terms_within(&self, argument: &'static str, columns: &[usize]) -> Result<(Vec<usize>, Vec<usize>)> {
+        let sources = &self.design.sources;
+        check_indices(argument, columns, sources.len())?;
+        if columns.is_empty() {
+            return Err(Error::argument(argument, "names no column"));
+        }
+        let (mut sorted, mut shared) = (columns.to_vec(), Vec::new());
+        sorted.sort_unstable();
+        if columns.iter().any(|&column| sources[column].status == Status::NotIdentifiable) {
+            let outside = |column: &usize| {
+                sources[*column].status == Status::NotIdentifiable && sorted.binary_search(column).is_err()
+            };
+            shared = self.design.terms_of((0..sources.len()).filter(outside));
+        }
+        Ok(self.design.terms_of(sorted).into_iter().partition(|term| shared.binary_search(term).is_err()))
     }
 
     /// Fails if a term is smooth.

@@ -1,9 +1,8 @@
-//! Questions about sets of columns: the squared norm, the explained variance and group tests.
+//! The tables of the squared norm and the explained variance, kept in their possible ranges.
 
 use super::fitted::Fitted;
-use super::rows::{Row, adjust, tabulate};
-use crate::error::{Error, Result, check_indices};
-use crate::inference::groups::GroupTester;
+use super::rows::{Row, tabulate};
+use crate::error::Result;
 use crate::inference::one_step::Finding;
 use crate::inference::quadratic::{Functional, Quadratic, Sizes};
 use crate::inference::size::Size;
@@ -12,24 +11,6 @@ use crate::solver::loss::Loss;
 use crate::table::{Status, Table};
 
 impl Fitted {
-    /// The terms of a set of columns: those that are its own, and those with a copy outside the set.
-    fn terms_within(&self, argument: &'static str, columns: &[usize]) -> Result<(Vec<usize>, Vec<usize>)> {
-        let sources = &self.design.sources;
-        check_indices(argument, columns, sources.len())?;
-        if columns.is_empty() {
-            return Err(Error::argument(argument, "names no column"));
-        }
-        let (mut sorted, mut shared) = (columns.to_vec(), Vec::new());
-        sorted.sort_unstable();
-        if columns.iter().any(|&column| sources[column].status == Status::NotIdentifiable) {
-            let outside = |column: &usize| {
-                sources[*column].status == Status::NotIdentifiable && sorted.binary_search(column).is_err()
-            };
-            shared = self.design.terms_of((0..sources.len()).filter(outside));
-        }
-        Ok(self.design.terms_of(sorted).into_iter().partition(|term| shared.binary_search(term).is_err()))
-    }
-
     pub(super) fn quadratic(
         &self,
         functional: Functional,
@@ -140,34 +121,5 @@ impl Fitted {
             Loss::Squared => {}
         }
         (whole, capped(share, (most / total).min(1.0), 1.0))
-    }
-
-    pub(super) fn group_tests(&self, groups: &[&[usize]], runtime: &Runtime) -> Result<Table> {
-        runtime.stage("group tests")?;
-        let tester = GroupTester::new(self.problem(runtime), &self.inference)?;
-        let rows = runtime.map(groups.iter(), |columns| {
-            let (terms, shared) = self.terms_within("groups", columns)?;
-            let choices = terms.iter().map(|&term| self.choices(term)).fold(1.0, f64::max);
-            let untested = |status: Status| Ok([f64::NAN, f64::NAN, f64::NAN, f64::NAN, status.into()]);
-            if !self.inference.initial.converged {
-                return untested(Status::NotConverged);
-            }
-            if terms.is_empty() {
-                return untested(if shared.is_empty() {
-                    self.design.sources[columns[0]].status
-                } else {
-                    Status::NotIdentifiable
-                });
-            }
-            let Some((test, p_value)) = tester.test(&terms)? else { return untested(Status::NotIdentifiable) };
-            Ok([test.f, test.numerator, test.denominator, (p_value * choices).min(1.0), Status::Ok.into()])
-        })?;
-        let mut table = Table::default();
-        table.set("size", groups.iter().map(|columns| columns.len() as f64));
-        for (k, name) in ["statistic", "numerator_df", "df", "p_value", "status"].into_iter().enumerate() {
-            table.set(name, rows.iter().map(|row| row[k]));
-        }
-        adjust(&mut table);
-        Ok(table)
     }
 }

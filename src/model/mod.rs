@@ -4,10 +4,14 @@ mod additive;
 mod contrasts;
 mod fitted;
 mod functionals;
+mod group_tests;
+mod limits;
 mod prescreen;
 mod range;
 mod response;
 pub(crate) mod rows;
+mod settings;
+mod simultaneous;
 mod smooth_terms;
 mod study;
 mod summary;
@@ -106,7 +110,7 @@ impl Model {
         match &self.0 {
             Kind::Whole(fitted) => fitted.table(alpha(level)?, &fitted.runtime()),
             Kind::Split(splits) => {
-                require(vector_bytes(0, splits.diagnostics()["columns"][0] as usize))?;
+                require(vector_bytes(0, splits.columns()))?;
                 splits.table(alpha(level)?)
             }
         }

@@ -89,3 +89,11 @@ pub(super) fn indexed(columns: &[usize]) -> Table {
     table.set("column", columns.iter().map(|&column| column as f64));
     table
 }
+
+/// Adds the odds ratio and its bounds for the rows that hold a coefficient.
+pub(super) fn add_odds_ratios(table: &mut Table, is_coefficient: impl Fn(usize) -> bool) {
+    for (name, from) in [("odds_ratio", "estimate"), ("odds_lower", "lower"), ("odds_upper", "upper")] {
+        let odds = |(row, value): (usize, &f64)| if is_coefficient(row) { value.exp() } else { f64::NAN };
+        table.set(name, table[from].iter().enumerate().map(odds).collect::<Vec<_>>());
+    }
+}

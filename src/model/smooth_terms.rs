@@ -9,7 +9,7 @@ use crate::design::view::check_finite;
 use crate::error::{Error, Result};
 use crate::inference::one_step::Finding;
 use crate::inference::size::Size;
-use crate::inference::variance::Spread;
+use crate::inference::wald::Spread;
 use crate::numeric::distribution::{f_tail, increasing_root, normal_quantile, normal_tail};
 use crate::numeric::kernels::combine;
 use crate::runtime::Runtime;

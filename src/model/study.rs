@@ -1,22 +1,18 @@
 //! From x and the options to a checked study: all that a fit needs but the response.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::additive::Smoothing;
+use super::limits::check_entries;
+use super::settings::Settings;
 use crate::design::terms::Design;
 use crate::design::view::{MatrixView, check_finite};
-use crate::error::{Error, Result, check_indices};
+use crate::error::{Error, Result};
 use crate::inference::recipe::Recipe;
-use crate::inference::variance::Variance;
 use crate::numeric::factor::inverse_root;
 use crate::numeric::matrix::Matrix;
 use crate::options::{Call, Options, Value};
 use crate::runtime::Runtime;
-use crate::solver::loss::{Link, Loss};
-
-/// A fit holds x in doubles, so this many entries take 512 GiB.
-const MOST_ENTRIES: u128 = 1 << 36;
 
 pub(super) struct Study {
     /// The standardized columns.
@@ -31,51 +27,22 @@ pub(super) struct Study {
     pub threads: usize,
 }
 
-/// The loss that a call and its options ask for.
-pub(super) fn loss(call: Call, options: &Options) -> Loss {
-    match (call, options.text("link")) {
-        (_, Some(link)) => Loss::Binary(Link::named(link)),
-        (Call::Logistic, None) => Loss::Binary(Link::Logit),
-        _ => Loss::Squared,
-    }
-}
-
 impl Study {
     pub fn new(call: Call, x: &MatrixView, options: &Options, runtime: &Runtime) -> Result<Self> {
-        let (given_rows, cols) = (x.rows(), x.cols());
-        if given_rows as u128 * cols as u128 > MOST_ENTRIES {
-            return Err(Error::Limit(format!(
-                "x: {given_rows} x {cols} is past a fit's limit of 2^36 entries; use `prescreen`"
-            )));
-        }
-        for name in ["targets", "unpenalized", "linear_terms"] {
-            check_indices(name, options.indices(name).unwrap_or_default(), cols)?;
-        }
-        let Weighted { kept, weights } = weights(options, given_rows)?;
-        let rows = kept.as_ref().map_or(given_rows, Vec::len);
-        if rows < 3 {
-            return Err(Error::data("x", None, None, format!("has {rows} usable rows, and a fit needs at least 3")));
-        }
-        let variance = variance(options, loss(call, options), given_rows, kept.as_deref())?;
-        let factors = penalty_factors(options, cols)?;
-        let factor = |column: usize| factors.map_or(1.0, |factors| factors[column]);
-        let listed = options.indices("unpenalized").unwrap_or_default();
-        if let Some(&column) = listed.iter().find(|&&column| factor(column).is_infinite()) {
-            return Err(Error::data("penalty_factors", None, Some(column), "is infinite for an `unpenalized` column"));
-        }
-        let linear = Design::linear(x, kept.as_deref(), |column| factor(column).is_infinite(), runtime)?;
-        let reported = options.indices("targets").map_or_else(|| (0..cols).collect(), <[usize]>::to_vec);
+        check_entries(x)?;
+        let Settings { loss, kept, weights, variance, unpenalized, reported, factors } =
+            Settings::new(call, x, options)?;
+        let linear = Design::linear(x, kept.as_deref(), |column| factors.excludes(column), runtime)?;
         let recipe = Recipe {
-            loss: loss(call, options),
+            loss,
             paper: options.is_paper(),
             variance,
             weights,
             penalty: options.double("penalty"),
             node_penalty: options.double("node_penalty"),
             // An unpenalized term's factor is never used, but must not be 0.
-            factors: linear.terms.iter().map(|term| factor(term.source).max(1e-12)).collect(),
-            unpenalized: linear
-                .terms_of((0..cols).filter(|&column| factor(column) == 0.0).chain(listed.iter().copied())),
+            factors: linear.terms.iter().map(|term| factors.of(term.source).max(1e-12)).collect(),
+            unpenalized: linear.terms_of(unpenalized),
             targets: linear.terms_of(reported.iter().copied()),
             precision: precision(options, &linear, runtime)?,
             folds: options.count("folds").unwrap_or(10),
@@ -83,98 +50,7 @@ impl Study {
         };
         let smoothing = (call == Call::Additive).then(|| Smoothing::new(options, &linear)).transpose()?;
         let threads = options.count("threads").unwrap_or(0);
-        Ok(Self { linear: Arc::new(linear), recipe, given_rows, kept, reported, smoothing, threads })
-    }
-}
-
-fn check_length(argument: &'static str, length: usize, wanted: usize, of: &str) -> Result<()> {
-    if length == wanted {
-        Ok(())
-    } else {
-        Err(Error::argument(argument, format!("has {length} entries, and x has {wanted} {of}")))
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Weighted {
-    /// The rows of positive weight, unless all are.
-    pub kept: Option<Vec<usize>>,
-    /// Their weights with mean 1, unless all are equal.
-    pub weights: Option<Vec<f64>>,
-}
-
-pub(super) fn weights(options: &Options, rows: usize) -> Result<Weighted> {
-    let Some(given) = options.doubles("weights") else { return Ok(Weighted::default()) };
-    check_length("weights", given.len(), rows, "rows")?;
-    if let Some(row) = given.iter().position(|weight| !(weight.is_finite() && *weight >= 0.0)) {
-        return Err(Error::data(
-            "weights",
-            Some(row),
-            None,
-            format!("is {}; weights must be finite and not negative", given[row]),
-        ));
-    }
-    let largest = given.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let kept: Vec<usize> = (0..rows).filter(|&row| given[row] / largest > 0.0).collect();
-    let mean = kept.iter().map(|&row| given[row] / largest).sum::<f64>() / kept.len() as f64;
-    let weights = (mean < 1.0).then(|| kept.iter().map(|&row| given[row] / largest / mean).collect());
-    Ok(Weighted { kept: (kept.len() < rows).then_some(kept), weights })
-}
-
-pub(super) fn variance(options: &Options, loss: Loss, given_rows: usize, kept: Option<&[usize]>) -> Result<Variance> {
-    let (labels, lags, rows) =
-        (options.indices("clusters"), options.count("lags"), kept.map_or(given_rows, <[usize]>::len));
-    let implied = if labels.is_some() {
-        "cluster"
-    } else if lags.is_some() {
-        "hac"
-    } else if options.is_paper() && loss != Loss::Squared {
-        // A sandwich of the lasso's overfitted residuals falls well below the standard errors of the paper's Table 2.
-        "classical"
-    } else {
-        "robust"
-    };
-    let kind = options.text("variance").unwrap_or(implied);
-    for (name, is_set, needs) in [("clusters", labels.is_some(), "cluster"), ("lags", lags.is_some(), "hac")] {
-        if is_set && kind != needs {
-            return Err(Error::option(name, format!("goes with `variance = {needs}`, not `{kind}`")));
-        }
-    }
-    match kind {
-        "classical" => Ok(Variance::Classical),
-        "hac" => match lags.unwrap_or((1.3 * (rows as f64).sqrt()) as usize) {
-            lags if lags < rows => Ok(Variance::Hac(lags)),
-            lags => Err(Error::option("lags", format!("is {lags}, and must be less than the {rows} rows"))),
-        },
-        "cluster" => {
-            let labels = labels.ok_or_else(|| Error::option("variance", "is `cluster`, which needs `clusters`"))?;
-            check_length("clusters", labels.len(), given_rows, "rows")?;
-            let mut numbers = HashMap::new();
-            let mut number = |row: usize| {
-                let next = numbers.len();
-                *numbers.entry(labels[kept.map_or(row, |kept| kept[row])]).or_insert(next)
-            };
-            let numbered = (0..rows).map(&mut number).collect();
-            if numbers.len() < 2 {
-                return Err(Error::data("clusters", None, None, "has a single cluster, and at least 2 are needed"));
-            }
-            Ok(Variance::Cluster(numbered, numbers.len()))
-        }
-        _ => Ok(Variance::Robust),
-    }
-}
-
-pub(super) fn penalty_factors(options: &Options, cols: usize) -> Result<Option<&[f64]>> {
-    let Some(factors) = options.doubles("penalty_factors") else { return Ok(None) };
-    check_length("penalty_factors", factors.len(), cols, "columns")?;
-    match factors.iter().position(|factor| factor.is_nan() || *factor < 0.0) {
-        Some(column) => Err(Error::data(
-            "penalty_factors",
-            None,
-            Some(column),
-            format!("is {}; factors must be 0 or more", factors[column]),
-        )),
-        None => Ok(Some(factors)),
+        Ok(Self { linear: Arc::new(linear), recipe, given_rows: x.rows(), kept, reported, smoothing, threads })
     }
 }
 

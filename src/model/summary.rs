@@ -1,11 +1,9 @@
-//! The table of terms, with plain or simultaneous intervals, and what describes the fit.
+//! The table of terms, and what describes the fit.
 
 use super::fitted::Fitted;
-use super::rows::{Row, adjust, indexed, tabulate};
+use super::rows::{Row, add_odds_ratios, adjust, indexed, tabulate};
 use crate::design::smooth::terms_per_task;
 use crate::error::Result;
-use crate::inference::bootstrap::Bootstrap;
-use crate::numeric::multiplicity::holm;
 use crate::runtime::Runtime;
 use crate::solver::loss::{Link, Loss};
 use crate::table::Table;
@@ -95,45 +93,11 @@ impl Fitted {
             ("strong_terms", initial.fit.terms.len() as f64),
             ("nonzero_terms", (0..design.terms.len()).filter(is_used).count() as f64),
             ("penalty", initial.penalty * self.unit()),
-            ("full_fit", f64::from(inference.is_full)),
+            ("full_fit", f64::from(inference.initial.is_full)),
             ("converged", f64::from(initial.converged)),
         ] {
             table.set(name, [value]);
         }
         table
-    }
-
-    pub(super) fn simultaneous(&self, alpha: f64, draws: usize, seed: u64, runtime: &Runtime) -> Result<Table> {
-        let (mut tests, mut p_values) = (Vec::new(), vec![f64::NAN; self.study.reported.len()]);
-        for (row, &column) in self.study.reported.iter().enumerate() {
-            if let Ok((term, finding)) = self.lookup("targets", column)? {
-                tests.push((row, (term, finding.p_value)));
-                p_values[row] = finding.p_value;
-            }
-        }
-        tests.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
-        let (rows, terms): (Vec<usize>, Vec<(usize, f64)>) = tests.into_iter().unzip();
-        let bootstrap = Bootstrap::new(&self.design, &self.inference, &terms, (draws, seed), runtime)?;
-
-        // The exact values lie between the plain ones and Holm's or Bonferroni's, so simulated ones are kept there.
-        let (mut adjusted, mut highest) = (holm(&p_values), 0.0_f64);
-        for (&row, share) in rows.iter().zip(bootstrap.shares).rev() {
-            highest = highest.max(share.clamp(p_values[row], adjusted[row]));
-            adjusted[row] = highest;
-        }
-        let quantile = ((alpha * (draws + 1) as f64) as usize)
-            .checked_sub(1)
-            .map_or(0.0, |rank| bootstrap.least[rank.min(draws - 1)]);
-        let mut table = self.table(quantile.clamp(alpha / rows.len().max(1) as f64, alpha), runtime)?;
-        table.set("p_westfall_young", adjusted);
-        Ok(table)
-    }
-}
-
-/// Adds the odds ratio and its bounds for the rows that hold a coefficient.
-pub(super) fn add_odds_ratios(table: &mut Table, is_coefficient: impl Fn(usize) -> bool) {
-    for (name, from) in [("odds_ratio", "estimate"), ("odds_lower", "lower"), ("odds_upper", "upper")] {
-        let odds = |(row, value): (usize, &f64)| if is_coefficient(row) { value.exp() } else { f64::NAN };
-        table.set(name, table[from].iter().enumerate().map(odds).collect::<Vec<_>>());
     }
 }

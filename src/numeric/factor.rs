@@ -74,6 +74,19 @@ fn add_upper_products(x: Block, total: &mut Matrix, runtime: &Runtime) -> Result
     Ok(())
 }
 
+/// The product `left * right`, on all threads.
+pub(crate) fn multiply(left: Block, right: Block, runtime: &Runtime) -> Result<Matrix> {
+    let (mut out, panels) = (Matrix::zeros(left.rows, right.cols)?, ranges(right.cols, 4 * PANEL));
+    let blocks = out.all_mut().chunks(panels.clone().map(|panel| panel.len()));
+    runtime.for_each(blocks.into_iter().zip(panels), |(mut out, panel)| {
+        ranges(left.cols, BAND).try_for_each(|band| {
+            gemm(1.0, left.cols(band.clone()), right.cols(panel.clone()).rows(band), 1.0, out.reborrow());
+            runtime.poll()
+        })
+    })?;
+    Ok(out)
+}
+
 /// An upper triangular `T` with `T' G T = I`, so that `T T'` inverts `G`.
 ///
 /// A column that is a combination of earlier ones, or that shows `G` to be indefinite, gets a zero

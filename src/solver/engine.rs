@@ -7,7 +7,7 @@ use super::space::{Penalty, Space};
 use crate::error::Result;
 use crate::numeric::factor::{gram, inverse_root};
 use crate::numeric::kernels::{CROSS_WIDTH, apply, cross, dot, dots};
-use crate::numeric::matrix::{Block, BlockMut, Matrix};
+use crate::numeric::matrix::{Block, BlockMut};
 
 /// Buffers that fits on one thread share.
 #[derive(Default)]
@@ -155,8 +155,7 @@ impl Engine {
 
     /// Moves to a new space, keeping the coefficients as a start. `retarget` must follow.
     pub(super) fn reweigh(&mut self, space: &Space) -> Result<()> {
-        let (x, scale) = (&space.design.x, space.count.sqrt().recip());
-        let mut held = Matrix::from_columns(x.rows(), self.coefficients().0.iter().map(|&column| x.col(column)))?;
+        let (mut held, scale) = (space.design.gather(self.coefficients().0)?, space.count.sqrt().recip());
         for column in held.all_mut().columns() {
             space.span.whiten(column);
             apply(column, |value| value * scale);

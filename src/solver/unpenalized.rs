@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::runtime::Runtime;
 
+/// Residual sums of squares of a standardized response below this, for each row, are rounding.
+pub(crate) const EXACT_FIT: f64 = 1e-24;
 /// A fit is done when the next step would gain less deviance than this.
 pub(super) const CONVERGED: f64 = 1e-17;
 

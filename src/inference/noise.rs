@@ -1,0 +1,155 @@
+//! The variance of a correction `w' e`, from a fit's residuals.
+//!
+//! Robust variances have the leverage correction HC2, and degrees of freedom are Satterthwaite's.
+
+use super::initial::Initial;
+use super::recipe::Recipe;
+use super::variance::Variance;
+use super::wald::Spread;
+use crate::design::terms::fill;
+use crate::error::Result;
+use crate::numeric::factor::{Triangle, gram, inverse_root, multiply_triangular};
+use crate::numeric::kernels::{apply_with, dot, sums_of};
+use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::Runtime;
+use crate::solver::loss::Loss;
+use crate::solver::unpenalized::EXACT_FIT;
+
+/// In a sparse fit the pooled noise level counts as this many rows, which steadies the far tail that multiplicity
+/// corrections look at.
+const POOLED_ROWS: f64 = 30.0;
+
+pub(crate) struct Noise {
+    pub kind: Variance,
+    /// The residuals with their small-sample corrections, or the noise level on every row.
+    factors: Vec<f64>,
+    /// The variance of a weighed residual.
+    pub level: f64,
+    /// The most degrees of freedom that any test has.
+    pub df: f64,
+    /// Whether each test's degrees of freedom are lowered to suit its direction.
+    satterthwaite: bool,
+    /// Whether no variance may fall below the one that the model implies.
+    floored: bool,
+    /// The share of each row's variance that is taken from the pooled level.
+    pooled: f64,
+}
+
+impl Noise {
+    pub fn new(recipe: &Recipe, initial: &Initial) -> Self {
+        let (fit, is_full, is_squared) = (&initial.reference, initial.is_full, recipe.loss == Loss::Squared);
+        let (mut factors, rows) = (fit.residual(), fit.working.len() as f64);
+        let spare = (fit.df() - initial.selected as f64).max(1.0);
+        let level = if is_squared { (fit.deviance / spare).max(EXACT_FIT) } else { 1.0 };
+        let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
+        let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
+        let mut pooled = 0.0;
+        let mut scale = |by: f64| factors.iter_mut().for_each(|factor| *factor *= by.sqrt());
+        match kind {
+            Variance::Classical => factors.fill(level.sqrt()),
+            Variance::Robust if recipe.paper => {}
+            Variance::Robust => {
+                if is_squared && !is_full {
+                    pooled = POOLED_ROWS / (POOLED_ROWS + rows);
+                }
+                for (factor, leverage) in factors.iter_mut().zip(fit.span.leverage()) {
+                    // A row that is fitted exactly says nothing of its own noise.
+                    let own = if leverage < 1.0 - 1e-9 { factor.powi(2) / (1.0 - leverage) } else { level };
+                    *factor = ((1.0 - pooled) * own + pooled * level).sqrt();
+                }
+            }
+            Variance::Cluster(_, count) => {
+                df = df.min(count as f64 - 1.0);
+                scale(count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare);
+            }
+            Variance::Hac(lags) => {
+                df = df.min(1.5 * rows / (lags + 1) as f64);
+                scale(rows / spare / (lags + 1) as f64);
+            }
+        }
+        let floored = !is_squared && !recipe.paper && !is_full;
+        let satterthwaite = match kind {
+            Variance::Classical => false,
+            Variance::Robust => !recipe.paper && !floored,
+            _ => true,
+        };
+        Self { kind, factors, level, df, satterthwaite, floored, pooled }
+    }
+
+    /// The scores of several directions, side by side.
+    pub fn score_matrix(&self, directions: &[&[f64]], runtime: &Runtime) -> Result<Matrix> {
+        let units = self.kind.score_count(self.factors.len());
+        fill(units, directions.len(), runtime, |k, out| {
+            let mut scores = Vec::new();
+            self.kind.scores(directions[k], &self.factors, &mut scores);
+            out.copy_from_slice(&scores);
+        })
+    }
+
+    /// The variance of one correction and its degrees of freedom.
+    pub fn single(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
+        if let Variance::Classical | Variance::Robust = self.kind {
+            let sums = |weight: f64, factor: f64| [(weight * factor).powi(2), weight * weight, weight.powi(4)];
+            let [variance, shares, squares] = sums_of(direction, &self.factors, sums);
+            return (variance.max(if self.floored { shares } else { 0.0 }), self.degrees_from(shares, squares));
+        }
+        self.kind.scores(direction, &self.factors, buffer);
+        let variance = dot(buffer, buffer).max(if self.floored { dot(direction, direction) } else { 0.0 });
+        buffer.clear();
+        buffer.extend_from_slice(direction);
+        apply_with(buffer, direction, |a, b| a * b);
+        (variance, self.degrees(buffer))
+    }
+
+    /// [`Self::single`], with a robust variance that rests on few rows drawn toward the pooled one, which counts as
+    /// ten more. A curve's ends and the mean at a row of x rest on two or three rows, and their
+    /// intervals would otherwise be erratic and very wide.
+    pub fn steadied(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
+        const POOLED_DF: f64 = 10.0;
+        let (variance, df) = self.single(direction, buffer);
+        if !(matches!(self.kind, Variance::Robust) && self.satterthwaite) {
+            return (variance, df);
+        }
+        let share = POOLED_DF / (df + POOLED_DF);
+        ((1.0 - share) * variance + share * self.level * dot(direction, direction), (df + POOLED_DF).min(self.df))
+    }
+
+    /// The degrees of freedom of a variance in which the rows have these shares.
+    fn degrees(&self, shares: &[f64]) -> f64 {
+        let (mut totals, mut shares) = (Vec::new(), shares);
+        if let Variance::Cluster(labels, count) = &self.kind {
+            totals.resize(*count, 0.0);
+            labels.iter().zip(shares).for_each(|(&label, share)| totals[label] += share);
+            shares = &totals;
+        }
+        let [sum, squares] = sums_of(shares, shares, |share, _| [share, share * share]);
+        self.degrees_from(sum, squares)
+    }
+
+    /// The same, from the sum of the shares of independent units and the sum of their squares.
+    fn degrees_from(&self, sum: f64, squares: f64) -> f64 {
+        if self.satterthwaite { (sum * sum / squares / (1.0 - self.pooled).powi(2)).min(self.df) } else { self.df }
+    }
+
+    /// The joint spread of a few corrections. `None` if their directions are dependent.
+    pub fn spread(&self, directions: Block, runtime: &Runtime) -> Result<Option<Spread>> {
+        let (width, plain) = (directions.cols, gram(directions, runtime)?);
+        let root = inverse_root(&plain, runtime)?;
+        if (0..width).any(|k| root[(k, k)] == 0.0) {
+            return Ok(None);
+        }
+        let scores = self.score_matrix(&directions.columns().collect::<Vec<_>>(), runtime)?;
+        let (mut covariance, whitener) = (gram(scores.all(), runtime)?.small(), root.small());
+        if self.floored && (whitener.transpose() * &covariance * &whitener).trace() < width as f64 {
+            covariance = plain.small();
+        }
+        drop(scores);
+        let (mut orthonormal, mut shares) = (Matrix::zeros(directions.rows, width)?, vec![0.0; directions.rows]);
+        multiply_triangular(&mut orthonormal, Some(directions), (root.all(), Triangle::Upper), runtime)?;
+        orthonormal.columns().for_each(|column| apply_with(&mut shares, column, |sum, value| sum + value * value));
+        let joint_df = self.degrees(&shares);
+        // One combination's shares are a chi-square of one degree of freedom about those of the block.
+        let df = if self.satterthwaite { joint_df * (width + 2) as f64 / (3 * width) as f64 } else { joint_df };
+        Ok(Some(Spread { covariance, df: df.max(1.0), whitener, joint_df }))
+    }
+}
