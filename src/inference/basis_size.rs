@@ -4,7 +4,7 @@
 //! on the small basis or on a large one, gets the size after the one that AIC prefers. That extra step
 //! keeps the approximation error below the noise, so that bands cover.
 
-use super::initial::{full_fit, has_plenty_of_rows, strong_fit};
+use super::initial::{full_fit, has_plenty_of_rows, strong_fit, unpenalized};
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::{bar, evidence};
 use crate::design::smooth::{Smooth, terms_per_task};
@@ -54,7 +54,7 @@ impl Chooser<'_> {
         }
         let fit = match has_plenty_of_rows(&self.problem, self.recipe) {
             true => full_fit(self.problem, None)?,
-            false => strong_fit(self.problem, self.recipe)?,
+            false => strong_fit(self.problem, self.recipe, &unpenalized(self.problem, self.recipe)?)?,
         };
         let coefficients = fit.scatter(vec![0.0; design.x.cols()]);
         let own_fit = |term: usize| {

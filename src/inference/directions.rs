@@ -36,18 +36,34 @@ impl<'a> Orthogonalizer<'a> {
             let along = products(own, own).try_inverse().map(|inverse| inverse * products(own, residual));
             along.inspect(|along| add_combinations(own, along, out.reborrow()));
         }
-        let mut overlap = DMatrix::zeros(columns.len(), columns.len());
-        for (k, direction) in out.shared().columns().enumerate() {
-            direction.clone_into(buffer);
-            self.strong.weigh(buffer);
-            dots(self.design.block(term), |k| k, buffer, overlap.column_mut(k).as_mut_slice());
-        }
+        let overlap = self.with_term(term, out.shared(), buffer);
         // An orthonormal term has products of `rows` with itself.
         let usable = |inverse: &DMatrix<f64>| inverse.amax() * (residual.rows as f64) < 1e10;
         let Some(inverse) = overlap.try_inverse().filter(usable) else {
             out.columns().for_each(|column| column.fill(0.0));
             return Ok(false);
         };
-        recombine(out, &inverse).map(|()| true)
+        let (loadings, duals) = (&self.strong.factors.loadings, self.dual.all().cols(self.strong.factor_places()));
+        if duals.cols == 0 {
+            return recombine(out, &inverse).map(|()| true);
+        }
+        // The factors' own directions bring the part of the term that lies along their loadings.
+        let own = DMatrix::from_fn(duals.cols, columns.len(), |factor, k| loadings[(columns.start + k, factor)]);
+        let brought = self.with_term(term, duals, buffer) * &own;
+        recombine(out.reborrow(), &(&inverse - &inverse * brought))?;
+        add_combinations(duals, &own, out);
+        Ok(true)
+    }
+
+    /// The products of a term's weighed columns with directions.
+    fn with_term(&self, term: usize, directions: Block, buffer: &mut Vec<f64>) -> DMatrix<f64> {
+        let block = self.design.block(term);
+        let mut overlap = DMatrix::zeros(block.cols, directions.cols);
+        for (mut out, direction) in overlap.column_iter_mut().zip(directions.columns()) {
+            direction.clone_into(buffer);
+            self.strong.weigh(buffer);
+            dots(block, |k| k, buffer, out.as_mut_slice());
+        }
+        overlap
     }
 }

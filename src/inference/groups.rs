@@ -5,9 +5,12 @@
 //! leading components together; and of its best single term. The components get nodewise fits on the
 //! terms outside the group only, so correlation within it costs nothing, and it may be larger than n.
 
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::factors::outside;
 use super::leak::Leaks;
 use super::nodewise::{Node, Nodewise, Residuals, Rule};
 use super::one_step::Inference;
@@ -54,8 +57,11 @@ impl<'a> GroupTester<'a> {
         };
 
         // What the fit would leave without the group, against what the other strong terms leave of its directions.
+        let (mut residual, coefficients) = (fit.working.clone(), &inference.initial.coefficients);
+        design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
+        let factors = Arc::new(outside(design, fit, &columns, &mut residual)?);
         let others = fit.span.columns.iter().copied().filter(|column| columns.binary_search(column).is_err());
-        let others = Span::new(design, fit.span.root.clone(), others.collect(), runtime)?;
+        let others = Span::with_factors(design, fit.span.root.clone(), others.collect(), factors, runtime)?;
         for direction in directions.all_mut().columns() {
             let before = dot(direction, direction);
             others.project_out(direction);
@@ -70,8 +76,6 @@ impl<'a> GroupTester<'a> {
             return Ok(None);
         }
         let directions = Matrix::from_columns(design.rows(), kept.into_iter())?;
-        let (mut residual, coefficients) = (fit.working.clone(), &inference.initial.coefficients);
-        design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
         fit.span.weigh(&mut residual);
         let estimates: Vec<f64> = directions.columns().map(|direction| dot(direction, &residual)).collect();
         let left = fit.residual();

@@ -3,6 +3,7 @@
 //! With plenty of rows it is least squares or maximum likelihood on every term. Otherwise the default
 //! leaves a strong set unpenalized and lassos the rest, and the published procedure is a tuned lasso.
 
+use super::factors::with_factors;
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::Stepwise;
 use crate::error::Result;
@@ -19,6 +20,9 @@ pub(crate) struct Initial {
     pub fit: Refit,
     /// The coefficient of every design column.
     pub coefficients: Vec<f64>,
+    /// The coefficients and the intercept that are reported, and that predict. They leave out any common factors.
+    pub sparse: Vec<f64>,
+    pub intercept: f64,
     /// The fit whose residuals measure the noise: the strong set alone, or the published lasso.
     pub reference: Refit,
     /// The lasso's threshold, or 0 if there was no lasso.
@@ -51,6 +55,8 @@ impl Initial {
             let fit = full_fit(problem, earlier)?;
             let coefficients = fit.scatter(vec![0.0; problem.design.x.cols()]);
             return Ok(Self {
+                sparse: coefficients.clone(),
+                intercept: fit.coefficients[0],
                 reference: fit.clone(),
                 converged: fit.converged,
                 fit,
@@ -61,7 +67,22 @@ impl Initial {
                 is_full: true,
             });
         }
-        let start = if recipe.paper { unpenalized(problem, recipe)? } else { strong_fit(problem, recipe)? };
+        let start = unpenalized(problem, recipe)?;
+        if recipe.paper {
+            return Self::lasso(problem, recipe, start);
+        }
+        let strong = strong_fit(problem, recipe, &start)?;
+        let adjusted = with_factors(problem, &start, &strong, recipe.variance.inflation(problem.design, &strong))?;
+        let plain = Self::lasso(problem, recipe, strong)?;
+        let Some(adjusted) = adjusted else { return Ok(plain) };
+        let factors = adjusted.span.factors.clone();
+        let adjusted = Self::lasso(Problem { factors: Some(&factors), ..problem }, recipe, adjusted)?;
+        let Self { sparse, intercept, penalty, converged, .. } = plain;
+        Ok(Self { sparse, intercept, penalty, converged: converged && adjusted.converged, ..adjusted })
+    }
+
+    /// The lasso on top of an unpenalized fit.
+    fn lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Self> {
         let sparse = if recipe.paper || recipe.penalty.is_some() {
             tuned_lasso(problem, recipe, start.clone())?
         } else {
@@ -69,6 +90,8 @@ impl Initial {
         };
         Ok(Self {
             coefficients: sparse.coefficients(),
+            sparse: sparse.coefficients(),
+            intercept: sparse.refit.coefficients[0],
             penalty: sparse.lasso.engine.threshold(),
             selected: if recipe.paper { sparse.lasso.engine.size() } else { 0 },
             attenuation: if recipe.paper { 1.0 } else { attenuation(problem.loss, &start, &sparse.refit) },
@@ -98,18 +121,17 @@ pub(crate) fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refi
     }
 }
 
-fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
+pub(crate) fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
     problem.refit(recipe.unpenalized.clone(), None, None)
 }
 
-/// The unpenalized fit of the strong set.
-pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe) -> Result<Refit> {
-    let start = unpenalized(problem, recipe)?;
+/// The unpenalized fit of the strong set, from that of the terms that are always in it.
+pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe, start: &Refit) -> Result<Refit> {
     let norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.engine.norms();
     let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
-    let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(&start, &terms)?;
+    let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(start, &terms)?;
     match recipe.variance.inflation(problem.design, &fit) {
-        inflation if inflation > 1.0 => Stepwise::new(problem, &recipe.unpenalized, inflation).search(&start, &terms),
+        inflation if inflation > 1.0 => Stepwise::new(problem, &recipe.unpenalized, inflation).search(start, &terms),
         _ => Ok(fit),
     }
 }

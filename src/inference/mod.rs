@@ -3,6 +3,7 @@
 pub(crate) mod basis_size;
 pub(crate) mod bootstrap;
 pub(crate) mod directions;
+mod factors;
 pub(crate) mod groups;
 pub(crate) mod initial;
 pub(crate) mod leak;

@@ -15,6 +15,9 @@ use crate::solver::loss::Loss;
 use crate::solver::span::Span;
 use crate::solver::unpenalized::Problem;
 
+/// The relative error of the norm's remainder if the residual is all signal and the columns are well correlated.
+const ALIGNMENT: f64 = 0.6;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Functional {
     /// The sum of the squared coefficients, in the units of the caller's columns.
@@ -107,37 +110,34 @@ impl Quadratic<'_> {
         let is_all = self.functional == Functional::Explained && terms.len() == design.terms.len();
         let (strong, rest): (Vec<usize>, Vec<usize>) =
             terms.iter().partition(|term| fit.terms.binary_search(term).is_ok());
-        let (columns, mut b) = (design.columns_of(&strong), vec![0.0; design.x.cols()]);
-        let directions = if is_all {
-            b = fit.scatter(b);
-            Matrix::from_columns(design.rows(), fit.span.dual(runtime)?.columns().skip(1))?
-        } else {
+        let (columns, mut b) = (design.columns_of(&strong), fit.scatter(vec![0.0; design.x.cols()]));
+        let (dual, factors) = (fit.span.dual(runtime)?, &fit.span.factors.loadings);
+        let mut directions: Vec<&[f64]> = dual.columns().skip(1).collect();
+        if !is_all {
             columns.iter().for_each(|&column| b[column] = self.inference.estimates[column]);
-            self.inference.directions(design, &strong, runtime)?
-        };
+            let own = strong.iter().flat_map(|&term| self.inference.direction(design, term).columns());
+            directions.splice(..fit.span.columns.len(), own);
+        }
 
         // The strong block, and its products with the rest, which are linear in the residual.
         let (mut gradient, mut sampling) = self.gradient(terms, &b);
         let (plug_in, mut direction) = (dot(&gradient, &b), vec![0.0; design.rows()]);
-        for (&column, own) in columns.iter().zip(directions.columns()) {
+        for (&column, own) in columns.iter().zip(&directions) {
             add_scaled(&mut direction, 2.0 * std::mem::take(&mut gradient[column]), own);
         }
         let mut cross = 0.0;
-        if !is_all {
+        if is_all {
+            for (loadings, own) in factors.columns().zip(&directions[columns.len()..]) {
+                add_scaled(&mut direction, 2.0 * dot(&gradient, loadings), own);
+            }
+        } else {
             let (estimate, across) = self.inference.combination(design, &gradient);
-            cross = 2.0 * estimate;
+            cross = 2.0 * (estimate - dot(&gradient, &b));
             add_scaled(&mut direction, 2.0, &across);
         }
         let (linear, df) = noise.single(&direction, &mut Vec::new());
-        let covariance = gram(noise.score_matrix(&directions.columns().collect::<Vec<_>>(), runtime)?.all(), runtime)?;
-        let metric = match self.functional {
-            Functional::Explained => gram(self.root(&columns)?.all(), runtime)?,
-            Functional::Norm => {
-                let mut metric = Matrix::zeros(columns.len(), columns.len())?;
-                self.weights(&strong).into_iter().enumerate().for_each(|(k, weight)| metric[(k, k)] = weight);
-                metric
-            }
-        };
+        let covariance = gram(noise.score_matrix(&directions, runtime)?.all(), runtime)?;
+        let metric = self.metric(terms, &strong)?;
         let sides = (product(metric.all(), covariance.all())?, product(covariance.all(), metric.all())?);
         let (bias, floor) = (inner(&metric, &covariance), 2.0 * inner(&sides.0, &sides.1));
         let df = if plug_in > 0.0 && df.is_finite() { df } else { noise.df };
@@ -149,12 +149,21 @@ impl Quadratic<'_> {
             false => None,
         };
         let (mut part, mut omitted) = (Part::default(), Part::default());
+        let mut alignment = 0.0;
         if let Some(remainder) = remainder {
             if is_all || needs_omitted {
                 omitted = remainder.of_all(self.outside_variance()?)?;
             }
             if !rest.is_empty() {
-                part = if is_all { omitted } else { self.rest(&remainder, &rest)? };
+                part = if is_all {
+                    omitted
+                } else {
+                    self.rest(&remainder, &rest, (columns.len()..metric.cols()).map(|k| metric[(k, k)]).sum())?
+                };
+            }
+            // The remainder takes small coefficients to be unrelated. On correlated columns they may add up or cancel.
+            if self.functional == Functional::Norm {
+                alignment = ALIGNMENT * remainder.correlation() * part.dense.powi(2) * part.estimate.max(0.0);
             }
         }
         let (weak, total) = (part.estimate.max(1e-9 * part.floor.sqrt()), strong.max(0.0) + part.estimate.max(0.0));
@@ -166,9 +175,42 @@ impl Quadratic<'_> {
             if is_all || self.inference.initial.is_full { 0.0 } else { self.picking(&columns, &b, bias, part.dense) };
         let slope = (linear + sampling + part.slope * weak) / (plug_in + weak).max(f64::MIN_POSITIVE);
         Ok(Sizes {
-            whole: Size { unbiased: strong + part.estimate, floor: floor + part.floor + picking * picking, slope, df },
+            whole: Size {
+                unbiased: strong + part.estimate,
+                floor: floor + part.floor + picking * picking + alignment * alignment,
+                slope,
+                df,
+            },
             omitted: Size { unbiased: omitted.estimate, floor: omitted.floor, slope: omitted.slope, df: noise.df },
         })
+    }
+
+    /// The `C` of `terms` on the strong block: the columns of the `strong` ones among them, and then the factors.
+    fn metric(&self, terms: &[usize], strong: &[usize]) -> Result<Matrix> {
+        let (columns, factors) = (self.problem.design.columns_of(strong), &self.inference.initial.fit.span.factors);
+        let size = columns.len() + factors.count();
+        let mut metric = Matrix::zeros(size, size)?;
+        match self.functional {
+            Functional::Norm => {
+                self.weights(strong).into_iter().enumerate().for_each(|(k, weight)| metric[(k, k)] = weight)
+            }
+            Functional::Explained => {
+                let own = gram(self.root(&columns)?.all(), self.problem.runtime)?;
+                metric
+                    .all_mut()
+                    .columns()
+                    .zip(own.columns())
+                    .for_each(|(to, from)| to[..from.len()].copy_from_slice(from));
+            }
+        }
+        for (place, loadings) in (columns.len()..).zip(factors.loadings.columns()) {
+            let image = self.gradient(terms, loadings).0;
+            let with_factors = factors.loadings.columns().map(|other| dot(other, &image));
+            for (other, value) in columns.iter().map(|&column| image[column]).chain(with_factors).enumerate() {
+                (metric[(other, place)], metric[(place, other)]) = (value, value);
+            }
+        }
+        Ok(metric)
     }
 
     /// The error that choosing the strong set may add, given its `columns`, their estimates `b`, the noise in their
@@ -189,7 +231,13 @@ impl Quadratic<'_> {
     /// The summed variance that the strong set leaves of all other columns.
     fn outside_variance(&self) -> Result<f64> {
         let (Problem { design, runtime, .. }, fit) = (self.problem, &self.inference.initial.reference);
-        let span = Span::new(design, self.problem.root_weights(), fit.span.columns.clone(), runtime)?;
+        let span = Span::with_factors(
+            design,
+            self.problem.root_weights(),
+            fit.span.columns.clone(),
+            fit.span.factors.clone(),
+            runtime,
+        )?;
         let left = |column: &[f64]| {
             let mut column = column.to_vec();
             span.whiten(&mut column);
@@ -198,9 +246,12 @@ impl Quadratic<'_> {
         Ok(design.x.columns().map(left).sum::<f64>() / design.rows() as f64)
     }
 
-    fn rest(&self, remainder: &Remainder, terms: &[usize]) -> Result<Part> {
+    /// The part of `terms`, which are not strong. `fitted` is the part of the trace of their `C` that the factors took.
+    fn rest(&self, remainder: &Remainder, terms: &[usize], fitted: f64) -> Result<Part> {
         let Problem { design, runtime, .. } = self.problem;
         let (columns, mut directions) = (design.columns_of(terms), self.inference.directions(design, terms, runtime)?);
+        let span = &self.inference.initial.reference.span;
+        directions.all_mut().columns().filter(|_| span.factors.count() > 0).for_each(|column| span.project_out(column));
         let trace = if self.functional == Functional::Norm {
             let weights = self.weights(terms);
             directions
@@ -214,6 +265,6 @@ impl Quadratic<'_> {
             directions = multiply(directions.all(), root.all().t(), runtime)?;
             inner(&root, &root)
         };
-        remainder.of_columns(gram(directions.all().t(), runtime)?, &columns, trace)
+        remainder.of_columns(gram(directions.all().t(), runtime)?, &columns, (trace - fitted).max(1e-6 * trace))
     }
 }

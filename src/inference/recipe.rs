@@ -37,7 +37,16 @@ impl Recipe {
         runtime: &'a Runtime,
     ) -> Problem<'a> {
         let firth = self.loss != Loss::Squared && (!self.paper || !self.unpenalized.is_empty());
-        Problem { design, response, unit, weights: self.weights.as_deref(), loss: self.loss, firth, runtime }
+        Problem {
+            design,
+            response,
+            unit,
+            weights: self.weights.as_deref(),
+            factors: None,
+            loss: self.loss,
+            firth,
+            runtime,
+        }
     }
 
     /// The fold of each row. Clusters stay whole, and a binary response is stratified.

@@ -103,6 +103,12 @@ impl<'a> Remainder<'a> {
         self.part(kernel, &own, trace)
     }
 
+    /// A column's summed squared correlations with all others, beyond chance and up to 1.
+    pub fn correlation(&self) -> f64 {
+        let (df, columns) = (self.fit.df(), self.design.x.cols() as f64);
+        ((inner(&self.kinship, &self.kinship) / df - 1.0) * columns / df - 1.0).clamp(0.0, 1.0)
+    }
+
     fn part(&self, (weight, kernel): (f64, Matrix), own_kinship: &Matrix, own_trace: f64) -> Result<Part> {
         let (rows, df, target) = (self.design.rows(), self.fit.df(), own_trace / self.scale);
         let excess = weight * inner(&kernel, &self.kinship) - target;

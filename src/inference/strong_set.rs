@@ -35,6 +35,8 @@ pub(crate) struct Stepwise<'a> {
     problem: Problem<'a>,
     /// What each term must gain. It is 0 for those that always stay.
     bars: Vec<f64>,
+    /// What a common factor must gain. There are few to choose from, so it is half of what a column must.
+    pub factor_bar: f64,
     /// The most columns that the set may have.
     room: usize,
 }
@@ -48,7 +50,7 @@ impl<'a> Stepwise<'a> {
         unpenalized.iter().for_each(|&term| bars[term] = 0.0);
         let fixed = design.columns_of(unpenalized).len();
         let spare = (effective_rows(problem.loss, problem.response) - 1).saturating_sub(fixed);
-        Self { problem, bars, room: fixed + spare / 2 }
+        Self { problem, bars, factor_bar: inflation * bar(1) / 2.0, room: fixed + spare / 2 }
     }
 
     /// Searches from the unpenalized fit and the terms of a lasso, largest first.
@@ -86,8 +88,12 @@ impl<'a> Stepwise<'a> {
         self.problem.refit(terms, None, Some(fit))
     }
 
-    fn is_better(&self, new: &Refit, old: &Refit) -> bool {
-        let price = |fit: &Refit| fit.terms.iter().map(|&term| self.bars[term]).sum::<f64>();
+    /// Whether a fit gains more on another than its further terms and factors cost.
+    pub fn is_better(&self, new: &Refit, old: &Refit) -> bool {
+        let price = |fit: &Refit| {
+            fit.terms.iter().map(|&term| self.bars[term]).sum::<f64>()
+                + fit.span.factors.count() as f64 * self.factor_bar
+        };
         let gain = evidence(self.problem.loss, old.deviance - new.deviance, old.deviance, new.df().min(old.df()));
         gain > price(new) - price(old) + 1e-6
     }

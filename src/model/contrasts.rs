@@ -114,10 +114,10 @@ impl Fitted {
         if !initial.converged {
             return Err(Error::Unsupported("the initial fit did not converge, so it cannot predict".into()));
         }
-        let terms = self.design.terms.iter().map(|term| (term, &initial.coefficients[term.columns.clone()]));
+        let terms = self.design.terms.iter().map(|term| (term, &initial.sparse[term.columns.clone()]));
         let used: Vec<_> = terms.filter(|(_, coefficients)| coefficients.iter().any(|&value| value != 0.0)).collect();
         let predictors = self.map_rows("x", x, ("prediction", runtime), |row| {
-            let (mut sum, mut values) = (initial.fit.coefficients[0], [0.0; LARGEST]);
+            let (mut sum, mut values) = (initial.intercept, [0.0; LARGEST]);
             for (term, coefficients) in &used {
                 term.evaluate(row[term.source], &mut values[..coefficients.len()]);
                 sum += values.iter().zip(*coefficients).map(|(value, coefficient)| value * coefficient).sum::<f64>();

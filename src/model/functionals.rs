@@ -10,6 +10,9 @@ use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
 use crate::table::{Status, Table};
 
+/// A share of the variance of y.
+const NEARLY_ALL: f64 = 0.93;
+
 impl Fitted {
     pub(super) fn quadratic(
         &self,
@@ -111,11 +114,12 @@ impl Fitted {
                 whole.estimate *= restore(omitted.estimate);
                 whole.std_error *= restore(omitted.estimate);
             }
-            // Some noise remains. The population's value may pass this sample's variance of y, but a fit
-            // that cannot name one predictor is not taken to show that.
+            // Some noise remains. The population's value may pass this sample's variance of y, but a fit is taken to
+            // show that only if it names a predictor, or has a signal that may be nearly all of y.
             Loss::Squared if is_whole => {
                 most = total - self.inference.initial.reference.deviance / (df * self.design.rows() as f64);
-                whole = capped(whole, most, if self.names_a_predictor() { f64::INFINITY } else { total });
+                let may_pass = self.names_a_predictor() || (share.lower > 0.0 && share.upper > NEARLY_ALL);
+                whole = capped(whole, most, if may_pass { f64::INFINITY } else { total });
                 whole.lower = whole.lower.min(row(Size { unbiased: whole.estimate, ..sizes.whole }).lower);
             }
             Loss::Squared => {}

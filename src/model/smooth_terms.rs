@@ -156,7 +156,7 @@ impl Fitted {
             table.set(lower, rows.iter().map(|row| row.lower));
             table.set(upper, rows.iter().map(|row| row.upper));
         }
-        table.set("initial", at(&self.inference.initial.coefficients).iter().map(|value| value * self.unit()));
+        table.set("initial", at(&self.inference.initial.sparse).iter().map(|value| value * self.unit()));
         Ok(table)
     }
 }

@@ -55,7 +55,7 @@ impl Fitted {
     fn describe_initial(&self, table: &mut Table, columns: &[usize]) {
         let (design, initial) = (&self.design, &self.inference.initial);
         let term = |column: &usize| design.sources[*column].term.filter(|&term| design.terms[term].source == *column);
-        let value = |term: usize| match (&design.terms[term].smooth, &initial.coefficients[design.columns(term)]) {
+        let value = |term: usize| match (&design.terms[term].smooth, &initial.sparse[design.columns(term)]) {
             (None, coefficient) => coefficient[0] * self.slope_unit(term),
             (Some(_), coefficients) => self.mean_square(term, coefficients),
         };
@@ -79,15 +79,15 @@ impl Fitted {
     pub(super) fn diagnostics(&self) -> Table {
         let (design, inference, initial) = (&self.design, &self.inference, &self.inference.initial);
         let linear = design.terms.iter().filter(|term| term.smooth.is_none());
-        let shift: f64 = linear.map(|term| initial.coefficients[term.columns.start] * term.scale.apply(0.0)).sum();
-        let is_used = |term: &usize| initial.coefficients[design.columns(*term)].iter().any(|&value| value != 0.0);
+        let shift: f64 = linear.map(|term| initial.sparse[term.columns.start] * term.scale.apply(0.0)).sum();
+        let is_used = |term: &usize| initial.sparse[design.columns(*term)].iter().any(|&value| value != 0.0);
         let noise =
             if self.study.recipe.loss == Loss::Squared { inference.noise.level.sqrt() * self.unit() } else { f64::NAN };
         let mut table = Table::default();
         for (name, value) in [
             ("rows", design.rows() as f64),
             ("columns", design.sources.len() as f64),
-            ("intercept", self.response.scale.undo(initial.fit.coefficients[0] + shift)),
+            ("intercept", self.response.scale.undo(initial.intercept + shift)),
             ("noise", noise),
             ("residual_df", initial.reference.df() - initial.selected as f64),
             ("strong_terms", initial.fit.terms.len() as f64),
@@ -95,6 +95,7 @@ impl Fitted {
             ("penalty", initial.penalty * self.unit()),
             ("full_fit", f64::from(inference.initial.is_full)),
             ("converged", f64::from(initial.converged)),
+            ("factors", initial.fit.span.factors.count() as f64),
         ] {
             table.set(name, [value]);
         }

@@ -4,6 +4,10 @@
 //! *whitened* by `(I - Q Q') D`. Solvers measure residuals this way, so folds, working weights and
 //! unpenalized columns need no copy of the design.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::design::factors::Factors;
 use crate::design::terms::{Design, fill};
 use crate::error::Result;
 use crate::numeric::factor::{Triangle, multiply_triangular, orthonormalize};
@@ -18,6 +22,8 @@ pub(crate) struct Span {
     pub root: Option<Vec<f64>>,
     /// The design columns in the span. The intercept comes before them in `basis` and `transform`.
     pub columns: Vec<usize>,
+    /// Common factors, which come after the columns.
+    pub factors: Arc<Factors>,
     pub basis: Matrix,
     /// The triangular matrix that takes `D [1 X_S]` to `basis`.
     pub transform: Matrix,
@@ -27,22 +33,39 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn new(design: &Design, root: Option<Vec<f64>>, columns: Vec<usize>, runtime: &Runtime) -> Result<Self> {
-        let mut span = Self { root, columns, ..Self::default() };
-        let mut basis = fill(design.rows(), span.columns.len() + 1, runtime, |k, out| {
-            match k.checked_sub(1) {
-                Some(k) => out.copy_from_slice(design.x.col(span.columns[k])),
-                None => out.fill(1.0),
+        Self::with_factors(design, root, columns, Arc::default(), runtime)
+    }
+
+    pub fn with_factors(
+        design: &Design,
+        root: Option<Vec<f64>>,
+        columns: Vec<usize>,
+        factors: Arc<Factors>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut span = Self { root, columns, factors, ..Self::default() };
+        let places = span.factor_places();
+        let mut basis = fill(design.rows(), places.end, runtime, |k, out| {
+            match k {
+                0 => out.fill(1.0),
+                _ if k < places.start => out.copy_from_slice(design.x.col(span.columns[k - 1])),
+                _ => out.copy_from_slice(span.factors.scores.col(k - places.start)),
             }
             span.weigh(out);
         })?;
         let found = orthonormalize(&mut basis, runtime)?;
-        span.dependent = found.dependent.iter().filter_map(|k| Some(span.columns[k.checked_sub(1)?])).collect();
+        span.dependent = found.dependent.iter().filter_map(|k| span.columns.get(k.checked_sub(1)?).copied()).collect();
         Ok(Self { basis, transform: found.transform, ..span })
     }
 
     /// Whether whitening leaves a centred column as it is.
     pub fn is_plain(&self) -> bool {
-        self.root.is_none() && self.columns.is_empty()
+        self.root.is_none() && self.basis.cols() <= 1
+    }
+
+    /// Where the factors lie in `basis`, and among coefficients.
+    pub fn factor_places(&self) -> Range<usize> {
+        self.columns.len() + 1..self.columns.len() + 1 + self.factors.count()
     }
 
     fn pivots(&self) -> impl Iterator<Item = f64> {
@@ -99,12 +122,6 @@ impl Span {
         let mut coefficients = vec![0.0; coordinates.len()];
         combine(self.transform.all(), coordinates.len(), |k| (coordinates[k], k), &mut coefficients);
         coefficients
-    }
-
-    /// Adds `sign` times the combination with these coefficients, intercept first, to `out`.
-    pub fn add_fitted(&self, design: &Design, coefficients: &[f64], sign: f64, out: &mut [f64]) {
-        out.iter_mut().for_each(|value| *value += sign * coefficients[0]);
-        design.add_fitted(&self.columns, &coefficients[1..], sign, out);
     }
 
     /// The diagonal of the hat matrix.

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use super::loss::Loss;
 use super::span::Span;
+use crate::design::factors::Factors;
 use crate::design::terms::Design;
 use crate::error::Result;
-use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::kernels::{add_scaled, apply, dot};
 use crate::runtime::Runtime;
 
 /// Residual sums of squares of a standardized response below this, for each row, are rounding.
@@ -26,6 +27,8 @@ pub(crate) struct Problem<'a> {
     pub unit: f64,
     /// Row weights with mean 1, or zeros for rows held out.
     pub weights: Option<&'a [f64]>,
+    /// Common factors that every fit holds.
+    pub factors: Option<&'a Arc<Factors>>,
     pub loss: Loss,
     pub firth: bool,
     pub runtime: &'a Runtime,
@@ -37,7 +40,7 @@ pub(crate) struct Refit {
     pub terms: Vec<usize>,
     /// The working weights and the fitted columns.
     pub span: Arc<Span>,
-    /// The intercept, then the coefficients of `span.columns`.
+    /// The intercept, then the coefficients of `span.columns` and of `span.factors`.
     pub coefficients: Vec<f64>,
     pub predictor: Vec<f64>,
     /// Working residuals, with Firth's adjustment if any. Once weighed they are orthogonal to the span.
@@ -55,6 +58,11 @@ impl Refit {
     /// Writes the fitted coefficients into those of all design columns.
     pub fn scatter(&self, mut all: Vec<f64>) -> Vec<f64> {
         self.span.columns.iter().zip(&self.coefficients[1..]).for_each(|(&column, &value)| all[column] = value);
+        for (loadings, &value) in
+            self.span.factors.loadings.columns().zip(&self.coefficients[self.span.factor_places()])
+        {
+            add_scaled(&mut all, value, loadings);
+        }
         all
     }
 
@@ -69,15 +77,31 @@ impl Problem<'_> {
         self.weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect())
     }
 
-    /// Fits `terms` on top of a fixed `offset`, reusing what it can from an earlier fit.
+    /// The span of the intercept, these columns and the factors.
+    pub fn span(&self, root: Option<Vec<f64>>, columns: Vec<usize>) -> Result<Span> {
+        Span::with_factors(self.design, root, columns, self.factors.cloned().unwrap_or_default(), self.runtime)
+    }
+
+    /// Adds to `out` `sign` times a combination of the intercept, these columns and the factors.
+    fn add_fitted(&self, columns: &[usize], coefficients: &[f64], sign: f64, out: &mut [f64]) {
+        apply(out, |value| value + sign * coefficients[0]);
+        self.design.add_fitted(columns, &coefficients[1..], sign, out);
+        let scores = self.factors.into_iter().flat_map(|factors| factors.scores.columns());
+        scores
+            .zip(&coefficients[1 + columns.len()..])
+            .for_each(|(scores, value)| add_scaled(out, sign * value, scores));
+    }
+
+    /// Fits `terms` on top of a fixed `offset`, reusing what it can from an earlier fit with the same factors.
     pub fn refit(&self, terms: Vec<usize>, offset: Option<&[f64]>, earlier: Option<&Refit>) -> Result<Refit> {
         self.runtime.poll()?;
         let columns = self.design.columns_of(&terms);
         let offset = offset.map_or_else(|| vec![0.0; self.design.rows()], <[f64]>::to_vec);
         if self.loss != Loss::Squared {
-            let mut start = vec![0.0; columns.len() + 1];
+            let mut start = vec![0.0; 1 + columns.len() + self.factors.map_or(0, |factors| factors.count())];
             if let Some(earlier) = earlier {
                 start[0] = earlier.coefficients[0];
+                start[1 + columns.len()..].copy_from_slice(&earlier.coefficients[earlier.span.factor_places()]);
                 for (column, coefficient) in earlier.span.columns.iter().zip(&earlier.coefficients[1..]) {
                     columns.iter().position(|known| known == column).inspect(|k| start[k + 1] = *coefficient);
                 }
@@ -86,12 +110,12 @@ impl Problem<'_> {
         }
         let span = match earlier {
             Some(earlier) if earlier.terms == terms => earlier.span.clone(),
-            _ => Arc::new(Span::new(self.design, self.root_weights(), columns, self.runtime)?),
+            _ => Arc::new(self.span(self.root_weights(), columns)?),
         };
         let mut working = self.response.to_vec();
         add_scaled(&mut working, -1.0, &offset);
         let coefficients = span.coefficients(&span.coordinates(&working));
-        span.add_fitted(self.design, &coefficients, -1.0, &mut working);
+        self.add_fitted(&span.columns, &coefficients, -1.0, &mut working);
         let predictor = self.response.iter().zip(&working).map(|(response, residual)| response - residual).collect();
         let residual = span.weighed(&working);
         Ok(Refit {
@@ -120,15 +144,15 @@ impl Problem<'_> {
     /// The working problem at given coefficients.
     fn linearize(&self, terms: &[usize], offset: &[f64], coefficients: Vec<f64>) -> Result<Refit> {
         let columns = self.design.columns_of(terms);
-        let mut predictor: Vec<f64> = offset.iter().map(|offset| offset + coefficients[0]).collect();
-        self.design.add_fitted(&columns, &coefficients[1..], 1.0, &mut predictor);
+        let mut predictor = offset.to_vec();
+        self.add_fitted(&columns, &coefficients, 1.0, &mut predictor);
         let mut rows: Vec<_> =
             self.response.iter().zip(&predictor).map(|(&y, &eta)| self.loss.working(y, eta)).collect();
         for (row, weight) in rows.iter_mut().zip(self.weights.unwrap_or_default()) {
             (row.weight, row.deviance) = (row.weight * weight, row.deviance * weight);
         }
         let root = rows.iter().map(|row| row.weight.sqrt()).collect();
-        let span = Span::new(self.design, Some(root), columns, self.runtime)?;
+        let span = self.span(Some(root), columns)?;
         if self.firth {
             for (row, leverage) in rows.iter_mut().zip(span.leverage()).filter(|(row, _)| row.weight > 0.0) {
                 row.residual += leverage * row.weight_slope / (2.0 * row.weight);
@@ -163,7 +187,7 @@ impl Problem<'_> {
                 return Ok(Refit { converged: true, ..fit });
             }
             let (step, mut change) = (fit.span.coefficients(&score), vec![0.0; offset.len()]);
-            fit.span.add_fitted(self.design, &step, 1.0, &mut change);
+            self.add_fitted(&fit.span.columns, &step, 1.0, &mut change);
             length = length.min(8.0 / change.iter().fold(0.0, |most: f64, change| most.max(change.abs())));
             let mut coefficients = fit.coefficients.clone();
             add_scaled(&mut coefficients, length, &step);

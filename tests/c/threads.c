@@ -83,13 +83,24 @@ static void refused_threads_leave_serial_work(void) {
   allowed = -1;
 }
 
+static void screen_on_threads(const subject *wide, osre_table **table) {
+  osre_options *options = options_from("threads=4");
+  int before = started;
+  MUST(make_call(SCREEN, wide, options, table, &error));
+  CHECK(started > before);
+  osre_options_free(options);
+}
+
 static void a_forked_child_uses_threads(void) {
+  subject wide = subject_new(60, 10000);
+  osre_table *in_parent, *in_child;
+  screen_on_threads(&wide, &in_parent);
   pid_t child = fork();
   if (child == 0) {
-    int before = started;
     alarm(HANG_SECONDS);
-    check_call(0, 4);
-    _exit(started == before);
+    threads_end_with_their_call();
+    screen_on_threads(&wide, &in_child);
+    _exit(!same_table(in_child, in_parent));
   }
   int status;
   CHECK(waitpid(child, &status, 0) == child && status == 0);

@@ -4,6 +4,7 @@
 mod binary;
 #[path = "../common/mod.rs"]
 mod common;
+mod factors;
 mod linear;
 mod questions;
 mod smooth;

@@ -5,7 +5,7 @@ use osre::{Model, Table, fit_additive, fit_linear, fit_logistic};
 use crate::common::{Data, Draw, additive_mean, mean, variance, vector};
 use crate::{COVERS, KEEPS_LEVEL, covers, serial, simulate};
 
-fn fit(draw: &mut Draw, x: &Data, truth: &[f64], is_binary: bool) -> Model {
+pub fn fit(draw: &mut Draw, x: &Data, truth: &[f64], is_binary: bool) -> Model {
     let signal = x.times(truth);
     match is_binary {
         true => fit_logistic(&x.view(), &vector(&draw.binary(&signal, "logit")), &serial()).unwrap(),
@@ -18,7 +18,7 @@ fn mixed() -> Vec<f64> {
     (0..200).map(|col| if col % 8 == 0 && col < 40 { [1.2, -0.8, 0.5, 0.3, -0.2][col / 8] } else { 0.0 }).collect()
 }
 
-fn coverage(table: &Table, truths: &[f64]) -> f64 {
+pub fn coverage(table: &Table, truths: &[f64]) -> f64 {
     mean(&truths.iter().enumerate().map(|(row, &truth)| covers(table, row, truth)).collect::<Vec<_>>())
 }
 
@@ -142,21 +142,20 @@ fn functionals_of_the_other_models_cover() {
 }
 
 #[test]
-fn a_dense_signal_that_explains_most_of_y_has_its_norm_and_share_covered() {
-    simulate("150 of 300, share 0.89", 300, [("norm", 0.9..=1.0), ("share", COVERS)], |draw| {
+fn a_dense_signal_that_explains_most_of_y_has_its_functionals_covered() {
+    simulate("150 of 300, share 0.89", 300, [("norm", 0.9..=1.0), ("share", COVERS), ("explained", COVERS)], |draw| {
         let (x, truth) = (draw.ar(200, 300, 0.0), draw.sparse(300, 150, (-0.4, 0.4)));
         let (model, norm) = (fit(draw, &x, &truth, false), truth.iter().map(|b| b * b).sum::<f64>());
         let explained = model.explained_variance(None, 0.95).unwrap();
         let share = (explained["share_lower"][0]..=explained["share_upper"][0]).contains(&(norm / (norm + 1.0)));
-        [covers(&model.squared_norm(None, 0.95).unwrap(), 0, norm), share.into()]
+        [covers(&model.squared_norm(None, 0.95).unwrap(), 0, norm), share.into(), covers(&explained, 0, norm)]
     });
 }
 
-/// This falls short of the others: a few columns stand in for the factor, and their norm is far larger.
 #[test]
-fn tiny_effects_along_a_common_factor_have_their_norm_mostly_covered() {
-    simulate("100 tiny positive, equal 0.5", 300, [("norm", 0.8..=1.0)], |draw| {
-        let (x, truth) = (draw.equicorrelated(100, 300, 0.5), draw.sparse(300, 100, (0.0, 0.03)));
+fn positive_effects_on_every_neighbour_have_their_norm_covered() {
+    simulate("300 positive, AR 0.5", 300, [("norm", COVERS)], |draw| {
+        let (x, truth) = (draw.ar(100, 300, 0.5), draw.sparse(300, 300, (0.0, 0.1)));
         [covers(&fit(draw, &x, &truth, false).squared_norm(None, 0.95).unwrap(), 0, truth.iter().map(|b| b * b).sum())]
     });
 }
