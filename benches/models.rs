@@ -68,14 +68,7 @@ impl Bench {
         }
     }
 
-    /// `width` is the design columns to a column of x that the unit assumes.
-    fn fit(
-        &self,
-        name: &str,
-        (fit, width): (Fit, usize),
-        given: &Options,
-        data: impl FnOnce(&mut Draw) -> Option<(Data, Vec<f64>)>,
-    ) {
+    fn fit(&self, name: &str, fit: Fit, given: &Options, data: impl FnOnce(&mut Draw) -> Option<(Data, Vec<f64>)>) {
         let Some((x, y)) = self.wants(name).then(|| data(&mut Draw::new(7))).flatten() else { return };
         let (row_major, bytes): (Vec<f64>, Vec<i8>);
         let view = if name.contains("row-major") {
@@ -94,8 +87,11 @@ impl Bench {
         let child = Command::new(std::env::current_exe().unwrap()).env(MEMORY_OF, name).output().unwrap();
         let memory = String::from_utf8(child.stderr).unwrap();
         let (one, two) = (seconds(|| run(1)), seconds(|| run(2)));
-        let unit = 2.0 * x.rows as f64 * ((width * x.cols) as f64).powi(2) / self.flops_per_second;
-        let size = (8 * width * x.values.len()) as f64 / 1048576.0;
+        // The X of an additive model is its design, which has a column for each function of each basis.
+        let functions = |sizes: &[f64]| sizes.iter().filter(|size| size.is_finite()).map(|size| size - 1.0).sum();
+        let cols = run(2).unwrap().column("basis_size").map_or(x.cols as f64, functions);
+        let unit = 2.0 * x.rows as f64 * cols * cols / self.flops_per_second;
+        let size = 8.0 * x.rows as f64 * cols / 1048576.0;
         println!("| {name} | {:.1} | {:.1} | {:.2} | {memory} | {size:.0} |", one * 1e3, one / unit, one / two);
     }
 
@@ -109,7 +105,7 @@ impl Bench {
             Some((x, draw.noisy(&signal, 1.0)))
         };
         let linear = |name: &str, given: &Options, x: &dyn Fn(&mut Draw) -> Data| {
-            self.fit(&format!("linear, {name}"), (fit_linear, 1), given, |draw| {
+            self.fit(&format!("linear, {name}"), fit_linear, given, |draw| {
                 let x = x(draw);
                 continuous(draw, x)
             });
@@ -127,9 +123,7 @@ impl Bench {
         linear("int8 genotypes, 1000 x 10000", &default, &|draw| draw.genotypes(1000, 10_000));
         let real = |name: &str, responses| shared(name, responses).map(|(y, x)| (x, y.col(0).to_vec()));
         for (name, responses) in [("riboflavin", 1), ("trim32", 1), ("wheat", 4), ("gasoline", 1)] {
-            self.fit(&format!("linear, {name}"), (fit_linear, 1), &default, |_| {
-                real(&format!("{name}.csv"), responses)
-            });
+            self.fit(&format!("linear, {name}"), fit_linear, &default, |_| real(&format!("{name}.csv"), responses));
         }
         linear("int8, prescreen 100, 500 x 200000", &options([("prescreen", 100.into())]), &|draw| {
             draw.genotypes(500, 200_000)
@@ -140,16 +134,17 @@ impl Bench {
         for (rows, cols, given, preset) in [
             (200, 2000, &default, ""),
             (1000, 5000, &default, ""),
+            (10_000, 500, &default, ""),
             (100_000, 200, &default, ""),
             (100, 500, &paper, "paper, "),
         ] {
-            self.fit(&format!("binary, {preset}{rows} x {cols}"), (fit_logistic, 1), given, |draw| {
+            self.fit(&format!("binary, {preset}{rows} x {cols}"), fit_logistic, given, |draw| {
                 let x = draw.ar(rows, cols, 0.5);
                 let predictors = x.times(&draw.sparse(cols, 5, (1.0, 1.0)));
                 Some((x, draw.binary(&predictors, "logit")))
             });
         }
-        self.fit("binary, colon", (fit_logistic, 1), &default, |_| real("colon.csv", 1));
+        self.fit("binary, colon", fit_logistic, &default, |_| real("colon.csv", 1));
 
         for (rows, cols, given, preset) in [
             (200, 1000, &default, ""),
@@ -157,14 +152,14 @@ impl Bench {
             (20_000, 50, &default, ""),
             (200, 100, &paper, "paper, "),
         ] {
-            self.fit(&format!("additive, {preset}{rows} x {cols}"), (fit_additive, 5), given, |draw| {
+            self.fit(&format!("additive, {preset}{rows} x {cols}"), fit_additive, given, |draw| {
                 let x = draw.blocks(rows, cols, 5, 0.5);
                 let y = draw.noisy(&additive_mean(&x), 1.27);
                 Some((x, y))
             });
         }
         for name in ["trim32", "riboflavin"] {
-            self.fit(&format!("additive, {name}"), (fit_additive, 5), &default, |_| real(&format!("{name}.csv"), 1));
+            self.fit(&format!("additive, {name}"), fit_additive, &default, |_| real(&format!("{name}.csv"), 1));
         }
     }
 

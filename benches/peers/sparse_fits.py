@@ -54,13 +54,20 @@ def own_fit(cap: float, case: tuple[str, str, int, int, float]) -> Iterator[Reco
         model = method(problem.x, problem.y, preset="paper", penalty=problem.penalty, targets=[], threads=1)
         return model, model.initial_fit()["initial"]
 
+    def refit(model: osre.Model) -> Array:
+        """Solves again from zero, on the columns that `model` has prepared."""
+        initial: Array = model.refit(problem.y).initial_fit()["initial"]
+        return initial
+
     memory = watch_memory()
     _, (model, initial) = timed(fit, cap)
     megabytes, norms = memory(), np.sqrt(initial) if problem.width > 1 else np.abs(initial)
     objective = problem.objective(model.predict(problem.x)["linear_predictor"], norms)
+    ready = min(timed(partial(refit, model), cap)[0] for _ in range(RUNS))
+    assert np.array_equal(refit(model), initial)
     del model
-    seconds = min(timed(fit, cap)[0] for _ in range(RUNS))
-    yield {"seconds": seconds, "megabytes": megabytes, "objective": objective, "terms": int(np.count_nonzero(norms))}
+    seconds, terms = min(timed(fit, cap)[0] for _ in range(RUNS)), int(np.count_nonzero(norms))
+    yield {"seconds": seconds, "ready": ready, "megabytes": megabytes, "objective": objective, "terms": terms}
 
 
 def adelie_solver(problem: Problem, cap: float) -> Solver:
@@ -122,10 +129,10 @@ def peer_fit(
 
 def table(effort: float) -> Iterator[str]:
     yield (
-        "| Problem | Design | Penalty / largest | Terms used | osre, ms | osre, extra MB | Peer | Peer, ms "
-        "| Peer, extra MB | Times osre | osre's gap |"
+        "| Problem | Design | Penalty / largest | Terms used | osre, ms | Its solver, ms | osre, extra MB | Peer "
+        "| Peer, ms | Peer, extra MB | Times osre | Times its solver | osre's gap |"
     )
-    yield "|---|---|--:|--:|--:|--:|---|--:|--:|--:|--:|"
+    yield "|---|---|--:|--:|--:|--:|--:|---|--:|--:|--:|--:|--:|"
     cap, versions = CAP_SECONDS * effort, {}
     for case in CASES:
         kind, design, rows, columns, share = case
@@ -135,15 +142,15 @@ def table(effort: float) -> Iterator[str]:
         for peer in ("grpreg" if kind == "group lasso" else "glmnet", "adelie"):
             with TemporaryDirectory() as folder:
                 outcome = run(peer_fit, cap, case, peer, own["objective"], folder)
-            figures = f"{outcome.cap} | | |"
+            figures = f"{outcome.cap} | | | |"
             for theirs in outcome.records:
                 gap, versions[peer] = own["objective"] / theirs["objective"] - 1, theirs["version"]
                 assert abs(gap) <= AGREEMENT, f"the objectives of osre and {peer} differ by {gap:.1e} on {case}"
-                ratio = theirs["seconds"] / own["seconds"]
-                figures = f"{1e3 * theirs['seconds']:.1f} | {theirs['megabytes']:.0f} | {ratio:.1f} | {gap:.0e}"
+                ratios = " | ".join(f"{theirs['seconds'] / own[time]:.1f}" for time in ("seconds", "ready"))
+                figures = f"{1e3 * theirs['seconds']:.1f} | {theirs['megabytes']:.0f} | {ratios} | {gap:.0e}"
             yield (
                 f"| {kind} | {design}, {rows} x {columns} | {share} | {own['terms']} | {1e3 * own['seconds']:.1f} "
-                f"| {own['megabytes']:.0f} | {peer} | {figures} |"
+                f"| {1e3 * own['ready']:.1f} | {own['megabytes']:.0f} | {peer} | {figures} |"
             )
     yield ""
     yield ", ".join(f"{peer} {release}" for peer, release in versions.items()) + "."

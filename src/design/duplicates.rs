@@ -3,25 +3,27 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::error::Result;
 use crate::numeric::kernels::{dot, dots};
-use crate::numeric::matrix::{Block, Matrix};
+use crate::numeric::matrix::Matrix;
 
 /// Copies differ by less than this in root mean square, which allows for single-precision storage.
 const TOLERANCE: f64 = 1e-6;
 
 /// Two fixed random directions. Copies have the same absolute products with them, so sorting brings them together.
-pub(super) struct Probes(Vec<f64>);
+pub(super) struct Probes(Matrix);
 
 impl Probes {
-    pub fn new(rows: usize) -> Self {
-        let mut generator = ChaCha8Rng::seed_from_u64(0);
-        let scale = 2.0_f64.powi(-31) / (rows as f64).sqrt();
-        Self((0..2 * rows).map(|_| f64::from(generator.random::<i32>()) * scale).collect())
+    pub fn new(rows: usize) -> Result<Self> {
+        let (mut probes, mut generator) = (Matrix::zeros(rows, 2)?, ChaCha8Rng::seed_from_u64(0));
+        let scale = 1.0 / f64::from(i32::MAX) / (rows as f64).sqrt();
+        probes.all_mut().columns().flatten().for_each(|value| *value = f64::from(generator.random::<i32>()) * scale);
+        Ok(Self(probes))
     }
 
     pub fn fingerprint(&self, column: &[f64]) -> [f64; 2] {
         let mut products = [0.0; 2];
-        dots(Block::new(&self.0, column.len(), 2, column.len()), |k| k, column, &mut products);
+        dots(self.0.all(), |k| k, column, &mut products);
         products.map(f64::abs)
     }
 }

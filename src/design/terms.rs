@@ -87,7 +87,7 @@ impl Design {
         runtime.stage("reading x")?;
         let rows = kept.map_or(view.rows(), <[usize]>::len);
         let mut x = Matrix::zeros(view.rows(), view.cols())?;
-        let (tasks, probes) = (ranges(view.cols(), columns_per_task(rows)), Probes::new(rows));
+        let (tasks, probes) = (ranges(view.cols(), columns_per_task(rows)), Probes::new(rows)?);
         let blocks = x.all_mut().chunks(tasks.clone().map(|columns| columns.len()));
         let found = runtime.map(blocks.into_iter().zip(tasks), |(mut block, columns)| {
             let mut found = Vec::with_capacity(columns.len());

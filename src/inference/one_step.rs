@@ -1,5 +1,6 @@
 //! The one-step estimator (Wang, Zeng, Wang and Tong): `estimate_j = initial_j + W_j' residual`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::directions::Orthogonalizer;
@@ -8,7 +9,7 @@ use super::leak::{Leaks, inflated_df};
 use super::nodewise::{End, Nodewise, Residuals, Rule};
 use super::noise::Noise;
 use super::recipe::Recipe;
-use super::wald::Test;
+use super::wald::{Spread, Test};
 use crate::design::terms::{Design, Term, columns_per_task, fill};
 use crate::error::Result;
 use crate::numeric::kernels::{apply, combine, dot};
@@ -33,6 +34,14 @@ pub(crate) struct Finding {
     pub node_penalty: f64,
 }
 
+/// What more there is to know of a smooth term.
+pub(crate) struct Shape {
+    /// With the allowance for leaks.
+    pub spread: Spread,
+    /// The p-value for the term's being linear.
+    pub p_linear: f64,
+}
+
 pub(crate) struct Inference {
     pub initial: Initial,
     pub noise: Noise,
@@ -40,6 +49,8 @@ pub(crate) struct Inference {
     pub estimates: Vec<f64>,
     /// For each term that is a target, as all are in a full fit.
     pub findings: Vec<Option<Finding>>,
+    /// For each smooth term with a test.
+    pub shapes: BTreeMap<usize, Shape>,
     directions: Arc<Matrix>,
     /// The nodewise residuals, kept if they depend on x alone.
     residuals: Option<Arc<Residuals>>,
@@ -54,6 +65,7 @@ impl Inference {
             estimates: initial.coefficients.clone(),
             findings: vec![None; problem.design.terms.len()],
             initial,
+            shapes: BTreeMap::new(),
             directions: Arc::default(),
             residuals: None,
         };
@@ -179,43 +191,63 @@ impl Inference {
         let parts = runtime.map(ranges(terms.len(), ((1 << 15) / design.rows()).clamp(1, 128)), |part| {
             let (mut buffer, mut findings, mut estimates) = (Vec::new(), Vec::new(), Vec::new());
             for (index, &term) in part.clone().zip(&terms[part]) {
-                let (mut finding, direction) = (self.findings[term].expect("a target"), self.direction(design, term));
-                let initial = &self.initial.coefficients[design.columns(term)];
+                let (direction, initial) =
+                    (self.direction(design, term), &self.initial.coefficients[design.columns(term)]);
                 estimates.extend(direction.columns().zip(initial).map(|(w, initial)| initial + dot(w, &residual)));
                 let own = &estimates[estimates.len() - direction.cols..];
-                let leaks = leaks.as_ref().zip(ends.map(|ends| &ends[index].neighbours));
-                if let [estimate] = *own {
-                    let (variance, df) = self.noise.single(direction.col(0), &mut buffer);
-                    let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
-                    finding.inflation = leaks
-                        .map_or(1.0, |(leaks, near)| leaks.inflation(term, near, direction.col(0), variance, strong));
-                    finding.variance = variance * finding.inflation;
-                    finding.test = Test {
-                        f: estimate * estimate / finding.variance,
-                        numerator: 1.0,
-                        denominator: inflated_df(df, finding.inflation),
-                    };
-                } else if let Some(spread) = self.noise.spread(direction, runtime)? {
-                    finding.inflation =
-                        leaks.map_or(1.0, |(leaks, near)| leaks.joint_inflation(near, direction, &spread));
-                    finding.test = spread.inflated(finding.inflation).test(own);
-                }
-                finding.p_value = finding.test.p_value();
-                let is_dependent = design.columns(term).any(|column| fit.span.dependent.contains(&column));
-                if !self.initial.converged {
-                    finding.status = Status::NotConverged;
-                } else if finding.status == Status::Ok && (is_dependent || !finding.test.f.is_finite()) {
-                    finding.status = Status::NotIdentifiable;
-                }
-                findings.push(finding);
+                let leaks = leaks.as_ref().zip(ends.map(|ends| &ends[index].neighbours[..]));
+                findings.push(self.test(design, term, own, leaks, &mut buffer, runtime)?);
             }
             Ok((findings, estimates))
         })?;
         let (findings, estimates): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        terms.iter().zip(findings.concat()).for_each(|(&term, finding)| self.findings[term] = Some(finding));
+        for (&term, (finding, shape)) in terms.iter().zip(findings.into_iter().flatten()) {
+            self.findings[term] = Some(finding);
+            self.shapes.extend(shape.map(|shape| (term, shape)));
+        }
         let columns = design.columns_of(terms).into_iter();
         columns.zip(estimates.concat()).for_each(|(column, value)| self.estimates[column] = value);
         Ok(())
+    }
+
+    /// Tests a term at its corrected `estimates`, allowing for leaks from its neighbours if they are given.
+    fn test(
+        &self,
+        design: &Design,
+        term: usize,
+        estimates: &[f64],
+        leaks: Option<(&Leaks, &[u32])>,
+        buffer: &mut Vec<f64>,
+        runtime: &Runtime,
+    ) -> Result<(Finding, Option<Shape>)> {
+        let (fit, direction) = (&self.initial.fit, self.direction(design, term));
+        let (mut finding, mut shape) = (self.findings[term].expect("a target"), None);
+        if let [estimate] = *estimates {
+            let (variance, df) = self.noise.single(direction.col(0), buffer);
+            let strong = fit.terms.binary_search(&term).is_ok().then_some(estimate);
+            finding.inflation =
+                leaks.map_or(1.0, |(leaks, near)| leaks.inflation(term, near, direction.col(0), variance, strong));
+            finding.variance = variance * finding.inflation;
+            let (f, denominator) = (estimate * estimate / finding.variance, inflated_df(df, finding.inflation));
+            finding.test = Test { f, numerator: 1.0, denominator };
+        } else if let Some(spread) = self.noise.spread(direction, runtime)? {
+            finding.inflation = leaks.map_or(1.0, |(leaks, near)| leaks.joint_inflation(near, direction, &spread));
+            let spread = spread.inflated(finding.inflation);
+            finding.test = spread.test(estimates);
+            // The basis starts with the linear function, and the rest is orthogonal to it.
+            let bends = self.noise.spread(direction.cols(1..direction.cols), runtime)?;
+            let p_linear =
+                bends.map_or(f64::NAN, |bends| bends.inflated(finding.inflation).test(&estimates[1..]).p_value());
+            shape = Some(Shape { spread, p_linear });
+        }
+        finding.p_value = finding.test.p_value();
+        let is_dependent = design.columns(term).any(|column| fit.span.dependent.contains(&column));
+        if !self.initial.converged {
+            finding.status = Status::NotConverged;
+        } else if finding.status == Status::Ok && (is_dependent || !finding.test.f.is_finite()) {
+            finding.status = Status::NotIdentifiable;
+        }
+        Ok((finding, shape))
     }
 }
 

@@ -7,12 +7,11 @@ use super::rows::Row;
 use crate::design::scale::extremes;
 use crate::design::view::check_finite;
 use crate::error::{Error, Result};
-use crate::inference::one_step::Finding;
+use crate::inference::one_step::{Finding, Shape};
 use crate::inference::size::Size;
 use crate::inference::wald::Spread;
 use crate::numeric::distribution::{f_tail, increasing_root, normal_quantile, normal_tail};
 use crate::numeric::kernels::combine;
-use crate::runtime::Runtime;
 use crate::table::{Status, Table};
 
 /// Points on the default grid of a curve.
@@ -52,22 +51,11 @@ impl Fitted {
         if coefficients.amax() == 0.0 { 0.0 } else { (self.measure(term) * &coefficients).dot(&coefficients) }
     }
 
-    fn spread(&self, term: usize, runtime: &Runtime) -> Result<Spread> {
-        let spread = self.inference.noise.spread(self.inference.direction(&self.design, term), runtime)?;
-        spread.ok_or_else(|| Error::Internal("a usable term has dependent directions".into()))
-    }
-
     /// A smooth term's row, and the p-value for its being linear.
-    pub(super) fn smooth_row(
-        &self,
-        term: usize,
-        finding: Finding,
-        alpha: f64,
-        runtime: &Runtime,
-    ) -> Result<(Row, f64)> {
+    pub(super) fn smooth_row(&self, term: usize, finding: Finding, alpha: f64) -> (Row, f64) {
         let (columns, test) = (self.design.columns(term), finding.test);
-        let (Spread { covariance, df, whitener, .. }, measure) =
-            (self.spread(term, runtime)?.inflated(finding.inflation), self.measure(term));
+        let Shape { spread: Spread { covariance, df, whitener, .. }, p_linear } = &self.inference.shapes[&term];
+        let measure = self.measure(term);
         let estimates = DVector::from_column_slice(&self.inference.estimates[columns.clone()]);
         let (estimate, std_error, lower, upper);
         if self.study.recipe.paper {
@@ -78,14 +66,14 @@ impl Fitted {
             let half = normal_quantile(alpha / 2.0) * std_error;
             (lower, upper) = (estimate - half, estimate + half);
         } else {
-            let (gradient, noise) = (&measure * &estimates, &measure * &covariance);
+            let (gradient, noise) = (&measure * &estimates, &measure * covariance);
             let plug_in = gradient.dot(&estimates);
             let slope = 4.0 * (covariance * &gradient).dot(&gradient) / plug_in.max(f64::MIN_POSITIVE);
             let size =
-                Size { unbiased: plug_in - noise.trace(), floor: 2.0 * noise.dot(&noise.transpose()), slope, df };
+                Size { unbiased: plug_in - noise.trace(), floor: 2.0 * noise.dot(&noise.transpose()), slope, df: *df };
             // The size is at least that along the combination which the test looks at. Scheffe's bound on that
             // is positive exactly when the test rejects, so the interval and the p-value agree.
-            let tested = &whitener * whitener.tr_mul(&estimates);
+            let tested = whitener * whitener.tr_mul(&estimates);
             let definite =
                 (&measure + DMatrix::identity(columns.len(), columns.len()) * (1e-10 * measure.trace())).cholesky();
             let length = definite.map_or(f64::INFINITY, |definite| definite.solve(&tested).dot(&tested));
@@ -102,15 +90,7 @@ impl Fitted {
         }
         let (statistic, df, p_value) = (test.f, test.denominator, finding.p_value);
         let row = Row { estimate, std_error, lower, upper, statistic, df, p_value, status: Status::Ok };
-
-        // The basis starts with the linear function, and the rest is orthogonal to it.
-        let bends = self
-            .inference
-            .noise
-            .spread(self.inference.direction(&self.design, term).cols(1..columns.len()), runtime)?;
-        let p_linear = bends
-            .map_or(f64::NAN, |spread| spread.inflated(finding.inflation).test(&estimates.as_slice()[1..]).p_value());
-        Ok((row.scaled(self.unit()).scaled(self.unit()), (p_linear * self.choices(term)).clamp(0.0, 1.0)))
+        (row.scaled(self.unit()).scaled(self.unit()), (p_linear * self.choices(term)).clamp(0.0, 1.0))
     }
 
     pub(super) fn curve(&self, column: usize, points: Option<&[f64]>, alpha: f64) -> Result<Table> {
@@ -120,11 +100,11 @@ impl Fitted {
         let grid = |count: usize| self.across(term, (0..count).map(|k| k as f64 / (count - 1) as f64));
         let points = points.map_or_else(|| grid(GRID), <[f64]>::to_vec);
         check_finite("points", &points, 0)?;
-        let (covariance, values) = (self.spread(term, &self.runtime())?.covariance, self.functions(term, &points));
+        let values = self.functions(term, &points);
 
         // Hotelling's tube formula, from the length of the curve of unit directions, gives the band's error rate at a point.
         let fine = self.functions(term, &grid(FINE_GRID));
-        let images = covariance * &fine;
+        let images = self.inference.shapes.get(&term).map_or(fine.clone(), |shape| &shape.spread.covariance * &fine);
         let product = |a: usize, b: usize| images.column(a).dot(&fine.column(b));
         let turn =
             |k: usize| (product(k, k - 1).abs() / (product(k, k) * product(k - 1, k - 1)).sqrt()).min(1.0).acos();

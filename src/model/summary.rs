@@ -2,7 +2,6 @@
 
 use super::fitted::Fitted;
 use super::rows::{Row, add_odds_ratios, adjust, indexed, tabulate};
-use crate::design::smooth::terms_per_task;
 use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::solver::loss::{Link, Loss};
@@ -10,11 +9,11 @@ use crate::table::Table;
 
 impl Fitted {
     /// The row of a column of x, and for a smooth term the p-value for its being linear.
-    pub(super) fn row(&self, column: usize, alpha: f64, runtime: &Runtime) -> Result<(Row, f64)> {
+    pub(super) fn row(&self, column: usize, alpha: f64) -> Result<(Row, f64)> {
         match self.lookup("targets", column)? {
             Err(status) => Ok((Row::flagged(status), f64::NAN)),
             Ok((term, finding)) if self.design.terms[term].smooth.is_some() => {
-                self.smooth_row(term, finding, alpha, runtime)
+                Ok(self.smooth_row(term, finding, alpha))
             }
             Ok((term, finding)) => {
                 let (estimate, error) =
@@ -29,9 +28,9 @@ impl Fitted {
     pub(super) fn table(&self, alpha: f64, runtime: &Runtime) -> Result<Table> {
         let columns = &self.study.reported;
         // Starting threads takes as long as a few hundred rows do.
-        let per_task = if self.design.is_scalar() { 512 } else { 4 * terms_per_task(self.design.rows()) };
+        let per_task = if self.design.is_scalar() { 512 } else { 64 };
         let parts = runtime.map(columns.chunks(per_task), |columns| {
-            columns.iter().map(|&column| self.row(column, alpha, runtime)).collect::<Result<Vec<_>>>()
+            columns.iter().map(|&column| self.row(column, alpha)).collect::<Result<Vec<_>>>()
         })?;
         let (rows, p_linear): (Vec<Row>, Vec<f64>) = parts.into_iter().flatten().unzip();
         let mut table = tabulate(indexed(columns), &rows);

@@ -2,7 +2,7 @@
 
 use super::space::Space;
 use crate::error::Result;
-use crate::numeric::kernels::{dots, gemm, vectorized};
+use crate::numeric::kernels::{dots, gemm, passing, vectorized};
 use crate::numeric::matrix::{Block, BlockMut, Matrix};
 use crate::runtime::ranges;
 
@@ -51,13 +51,11 @@ impl Shortlist {
     /// Takes in the groups from `first` on, with scores that are still to be multiplied by `reciprocals`.
     #[inline(always)]
     fn take(&mut self, first: usize, scores: &[f32], reciprocals: &[f32]) {
-        const LANES: usize = 32;
+        const LANES: usize = 64;
+        let arch = pulp::Arch::new();
         let ((chunks, tail), (scales, tail_scales)) = (scores.as_chunks::<LANES>(), reciprocals.as_chunks::<LANES>());
         for (index, (scores, scales)) in chunks.iter().zip(scales).enumerate() {
-            let mut passing = 0_u32;
-            for k in 0..LANES {
-                passing |= u32::from(scores[k].abs() * scales[k] > self.floor) << k;
-            }
+            let mut passing = passing(arch, scores, scales, self.floor);
             while passing != 0 {
                 let k = passing.trailing_zeros() as usize % LANES;
                 self.entries
@@ -80,7 +78,7 @@ pub(super) fn scan(space: &Space, residuals: Block<f32>, lists: Vec<Shortlist>) 
     let width = space.design.x.cols().div_ceil(groups.max(1)).max(1);
     // A tile's scores, or for few residuals the tile itself, stay in the second-level cache; a stretch is one thread's task.
     let cached = if residuals.cols > FEW { residuals.cols } else { rows.min(512) };
-    let tile = ((1 << 17) / cached.max(32) / width).max(1).next_multiple_of(32);
+    let tile = ((1 << 17) / cached.max(32) / width).max(1).next_multiple_of(64);
     let stretch = ((1 << 22) / (rows * width)).max(1).next_multiple_of(tile);
     let parts = space.runtime.map(ranges(groups, stretch), |stretch| {
         let (mut lists, mut scores) = (lists.clone(), Matrix::<f32>::default());

@@ -21,7 +21,7 @@ impl Prescreened {
             let places: Vec<usize> =
                 (0..columns.len()).filter(|&k| wanted.binary_search(&columns[k]).is_ok()).collect();
             for &place in &places {
-                let (row, _) = fit.row(place, alpha / 2.0, &fit.runtime())?;
+                let (row, _) = fit.row(place, alpha / 2.0)?;
                 let is_linear =
                     fit.design.sources[place].term.is_some_and(|term| fit.design.terms[term].smooth.is_none());
                 found.entry(columns[place]).or_default().push((row, row.p_value * places.len() as f64, is_linear));

@@ -76,3 +76,27 @@ pub(crate) fn apply_with<T: Copy>(values: &mut [T], partners: &[f64], map: impl 
         || values.iter_mut().zip(partners).for_each(|(value, &partner)| *value = map(*value, partner)),
     );
 }
+
+/// A bit for each value whose magnitude times its scale passes `floor`. Call it inside [`vectorized`].
+#[inline(always)]
+pub(crate) fn passing(_arch: Arch, values: &[f32; 64], scales: &[f32; 64], floor: f32) -> u64 {
+    // AVX-512 compares straight into bits, which the compiler does not find by itself.
+    #[cfg(target_arch = "x86_64")]
+    if let Arch::V4(simd) = _arch {
+        use pulp::Simd;
+        let (values, scales): (&[_; 4], &[_; 4]) = (bytemuck::cast_ref(values), bytemuck::cast_ref(scales));
+        let mut bits = 0;
+        for k in 0..4 {
+            let sizes = simd.mul_f32s(simd.abs_f32s(values[k]), scales[k]);
+            bits |= u64::from(simd.greater_than_f32s(sizes, simd.splat_f32s(floor)).0) << (16 * k);
+        }
+        return bits;
+    }
+    let mut halves = [0_u32; 2];
+    for (half, bits) in halves.iter_mut().enumerate() {
+        for k in 0..32 {
+            *bits |= u32::from(values[32 * half + k].abs() * scales[32 * half + k] > floor) << k;
+        }
+    }
+    u64::from(halves[0]) | u64::from(halves[1]) << 32
+}
