@@ -1,6 +1,8 @@
 //! From a term's nodewise residual `Z` to its direction `W`, with `W' D X_j = I` and `W' D X_k = 0`
 //! for every other strong term `k`.
 
+use std::sync::Arc;
+
 use nalgebra::DMatrix;
 
 use crate::design::terms::Design;
@@ -15,7 +17,7 @@ pub(crate) struct Orthogonalizer<'a> {
     design: &'a Design,
     strong: &'a Span,
     /// The least-squares directions within the strong set.
-    dual: Matrix,
+    dual: Arc<Matrix>,
 }
 
 impl<'a> Orthogonalizer<'a> {

@@ -3,6 +3,8 @@
 //! With plenty of rows it is least squares or maximum likelihood on every term. Otherwise the default
 //! leaves a strong set unpenalized and lassos the rest, and the published procedure is a tuned lasso.
 
+use std::sync::Arc;
+
 use super::factors::with_factors;
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::Stepwise;
@@ -52,7 +54,15 @@ impl Initial {
     pub fn new(problem: Problem, recipe: &Recipe, earlier: Option<&Refit>) -> Result<Self> {
         problem.runtime.stage("initial fit")?;
         if has_plenty_of_rows(&problem, recipe) {
-            let fit = full_fit(problem, earlier)?;
+            let mut fit = full_fit(problem, earlier)?;
+            // The span of an earlier fit is shared, and solved already.
+            if let Some(span) = Arc::get_mut(&mut fit.span) {
+                span.solve_in_place(problem.runtime)?;
+                // This is now the very arithmetic of a refit.
+                if problem.loss == Loss::Squared {
+                    fit = full_fit(problem, Some(&fit))?;
+                }
+            }
             let coefficients = fit.scatter(vec![0.0; problem.design.x.cols()]);
             return Ok(Self {
                 sparse: coefficients.clone(),

@@ -71,7 +71,7 @@ impl Inference {
         };
         problem.runtime.stage("directions")?;
         match inference.initial.is_full {
-            true => inference.least_squares(problem, earlier)?,
+            true => inference.least_squares(problem)?,
             false if recipe.targets.is_empty() => {}
             false => inference.nodewise(problem, recipe, earlier)?,
         }
@@ -124,12 +124,9 @@ impl Inference {
         self.findings[term].is_some_and(|finding| finding.status == Status::Ok)
     }
 
-    fn least_squares(&mut self, problem: Problem, earlier: Option<&Self>) -> Result<()> {
+    fn least_squares(&mut self, problem: Problem) -> Result<()> {
         let Problem { design, runtime, .. } = problem;
-        self.directions = match earlier {
-            Some(earlier) => earlier.directions.clone(),
-            None => Arc::new(self.initial.fit.span.dual(runtime)?),
-        };
+        self.directions = self.initial.fit.span.dual(runtime)?;
         self.findings = design.terms.iter().map(|term| Some(Finding::new(term.columns.start + 1))).collect();
         self.conclude(design, &self.initial.fit.terms.clone(), None, runtime)
     }

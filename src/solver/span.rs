@@ -29,6 +29,8 @@ pub(crate) struct Span {
     pub transform: Matrix,
     /// The design columns that are exact combinations of one another.
     pub dependent: Vec<usize>,
+    /// The directions and the leverages, once they have taken the place of `basis`.
+    solved: Option<(Arc<Matrix>, Vec<f64>)>,
 }
 
 impl Span {
@@ -60,7 +62,7 @@ impl Span {
 
     /// Whether whitening leaves a centred column as it is.
     pub fn is_plain(&self) -> bool {
-        self.root.is_none() && self.basis.cols() <= 1
+        self.root.is_none() && self.transform.cols() <= 1
     }
 
     /// Where the factors lie in `basis`, and among coefficients.
@@ -97,6 +99,7 @@ impl Span {
 
     /// Removes from an already weighed vector its part in the span.
     pub fn project_out(&self, vector: &mut [f64]) {
+        debug_assert!(self.solved.is_none());
         let mut along = [0.0; 32];
         for part in ranges(self.basis.cols(), along.len()) {
             let basis = self.basis.all().cols(part);
@@ -124,17 +127,40 @@ impl Span {
         coefficients
     }
 
+    /// The least-squares coefficients of a vector, intercept first.
+    pub fn regress(&self, vector: &[f64]) -> Vec<f64> {
+        let Some((dual, _)) = &self.solved else { return self.coefficients(&self.coordinates(vector)) };
+        let mut coefficients = vec![0.0; dual.cols()];
+        dots(dual.all(), |k| k, &self.weighed(vector), &mut coefficients);
+        coefficients
+    }
+
     /// The diagonal of the hat matrix.
     pub fn leverage(&self) -> Vec<f64> {
+        if let Some((_, leverage)) = &self.solved {
+            return leverage.clone();
+        }
         let mut leverage = vec![0.0; self.basis.rows()];
         self.basis.columns().for_each(|column| apply_with(&mut leverage, column, |sum, value| sum + value * value));
         leverage
     }
 
     /// The least-squares directions: each coefficient is its column's product with the weighed response.
-    pub fn dual(&self, runtime: &Runtime) -> Result<Matrix> {
+    pub fn dual(&self, runtime: &Runtime) -> Result<Arc<Matrix>> {
+        if let Some((dual, _)) = &self.solved {
+            return Ok(dual.clone());
+        }
         let mut dual = Matrix::zeros(self.basis.rows(), self.basis.cols())?;
         multiply_triangular(&mut dual, Some(self.basis.all()), (self.transform.all().t(), Triangle::Lower), runtime)?;
-        Ok(dual)
+        Ok(Arc::new(dual))
+    }
+
+    /// Turns the basis into the directions in place, which spares a copy of x when the span holds all of it.
+    /// The span can then regress, but no longer project.
+    pub fn solve_in_place(&mut self, runtime: &Runtime) -> Result<()> {
+        let (leverage, mut dual) = (self.leverage(), std::mem::take(&mut self.basis));
+        multiply_triangular(&mut dual, None, (self.transform.all().t(), Triangle::Lower), runtime)?;
+        self.solved = Some((Arc::new(dual), leverage));
+        Ok(())
     }
 }

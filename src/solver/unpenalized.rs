@@ -114,7 +114,7 @@ impl Problem<'_> {
         };
         let mut working = self.response.to_vec();
         add_scaled(&mut working, -1.0, &offset);
-        let coefficients = span.coefficients(&span.coordinates(&working));
+        let coefficients = span.regress(&working);
         self.add_fitted(&span.columns, &coefficients, -1.0, &mut working);
         let predictor = self.response.iter().zip(&working).map(|(response, residual)| response - residual).collect();
         let residual = span.weighed(&working);

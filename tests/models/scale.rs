@@ -16,6 +16,19 @@ fn very_wide_and_very_tall_problems_need_no_square_array() {
     assert_close(&model.explained_variance(None, 0.95).unwrap()["estimate"], &[2.875], 0.01);
 }
 
+/// The columns are overlapping windows on one series, so x takes little memory.
+#[test]
+fn prescreen_reads_more_than_two_billion_entries() {
+    let (mut draw, rows, cols, step) = (Draw::new(1), 4200, 512_000, 37);
+    let series: Vec<i8> = (0..rows + step * cols).map(|_| (3.0 * draw.uniform()) as i8).collect();
+    let x = MatrixView::strided(&series, 0, (rows, cols), (1, step as isize)).unwrap();
+    let last: Vec<f64> = series[step * (cols - 1)..][..rows].iter().map(|&value| value.into()).collect();
+    let given = options([("prescreen", 10.into()), ("splits", 1.into()), ("targets", (cols as i64 - 1).into())]);
+    let table = osre::fit_linear(&x, &vector(&draw.noisy(&last, 1.0)), &given).unwrap().table(0.95).unwrap();
+    assert!(rows * cols > 1 << 31 && table["p_holm"][0] < 1e-50);
+    assert_close(&table["estimate"], &[1.0], 0.1);
+}
+
 #[test]
 fn shards_by_targets_merge_into_the_whole() {
     for kind in KINDS {
