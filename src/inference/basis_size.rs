@@ -27,10 +27,15 @@ pub(crate) fn largest_size(rows: usize) -> usize {
     (rows / 3).max(2)
 }
 
-/// The size that every term starts with. It grows as the fifth root of the rows.
+/// The size that every term starts with.
 pub(crate) fn starting_size(rows: usize) -> usize {
-    let wanted = (1.5 * (rows as f64).powf(0.2)) as usize;
-    LADDER.into_iter().find(|&size| size >= wanted).unwrap_or(LADDER[0]).min((rows / 8).max(3))
+    LADDER[0].min((rows / 8).max(3))
+}
+
+/// The size on which an effect that the starting basis misses is looked for. It grows as the fifth root of the rows.
+fn probing_size(rows: usize, ladder: &[usize]) -> usize {
+    let wanted = ((2.0 * (rows as f64).powf(0.2)) as usize).max(LADDER[3]);
+    ladder[ladder.partition_point(|&size| size < wanted).min(ladder.len() - 1)]
 }
 
 pub(crate) struct Chooser<'a> {
@@ -48,7 +53,7 @@ impl Chooser<'_> {
         let Problem { design, loss, runtime, response, .. } = self.problem;
         let (rows, mut tried) = (effective_rows(loss, response), vec![1; sizes.len()]);
         let ladder: Vec<usize> =
-            LADDER.into_iter().filter(|&size| size >= starting_size(rows) && size <= rows / 8).collect();
+            LADDER.into_iter().filter(|&size| size <= rows / 8).collect();
         if ladder.len() < 2 {
             return Ok(tried);
         }
@@ -68,7 +73,7 @@ impl Chooser<'_> {
             partial
         };
         let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
-        let probe = ladder[ladder.len().min(4) - 1];
+        let probe = probing_size(rows, &ladder);
         let bars: Vec<f64> = (0..probe).map(|width| bar(sizes.len().max(100), width.max(1))).collect();
         let clear = runtime.map(ranges(sizes.len(), terms_per_task(design.rows())), |terms| {
             let mut clear = Vec::new();

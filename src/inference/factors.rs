@@ -31,6 +31,8 @@ const MOST_STEPS: usize = 10;
 const STANDS_OUT: f64 = 1.5;
 /// The error, as a share of its eigenvalue, within which a vector is a factor and not a fit of the noise.
 const CONVERGED: f64 = 0.02;
+/// The same for an eigenvalue that stands out, whose error is mostly a harmless mixing with factors of like size.
+const CONVERGED_AMONG_FACTORS: f64 = 0.15;
 
 /// The strong set and factors that together do better than the `strong` set alone, if there are any.
 /// `start` holds the terms that are always fitted, and `inflation` is that of [`Stepwise::new`].
@@ -126,7 +128,8 @@ fn leading(problem: Problem, start: &Refit, least_gain: f64) -> Result<Factors> 
     };
     let is_factor = |&k: &usize| {
         let (value, vector) = (eigen.eigenvalues[k], eigen.eigenvectors.column(k));
-        value > mean && left * vector[steps - 1].abs() < CONVERGED * value && vector[0].powi(2) * total > least_gain
+        let tolerance = if stands_out(value, span, cols) { CONVERGED_AMONG_FACTORS } else { CONVERGED };
+        value > mean && left * vector[steps - 1].abs() < tolerance * value && vector[0].powi(2) * total > least_gain
     };
     let found: Vec<usize> = (0..steps).filter(is_factor).collect();
     let weight = |row: usize, k: usize| eigen.eigenvectors[(row, found[k])] / eigen.eigenvalues[found[k]].sqrt();

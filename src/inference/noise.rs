@@ -33,6 +33,10 @@ pub(crate) struct Noise {
     floored: bool,
     /// The share of each row's variance that is taken from the pooled level.
     pooled: f64,
+    /// In a full binary fit, each row's expected squared residual less twice its actual one. Where a rare column's rows
+    /// all have one class, their residuals vanish, and a sandwich with them. So a variance that is under half of what
+    /// the model implies is raised toward that.
+    shortfalls: Option<Vec<f64>>,
 }
 
 impl Noise {
@@ -44,6 +48,11 @@ impl Noise {
         let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
         let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
         let mut pooled = 0.0;
+        let shortfall = |(row, residual): (usize, &f64)| {
+            recipe.weights.as_ref().map_or(1.0, |weights| weights[row]) - 2.0 * residual * residual
+        };
+        let shortfalls = (!is_squared && is_full && !matches!(kind, Variance::Classical))
+            .then(|| factors.iter().enumerate().map(shortfall).collect());
         let mut scale = |by: f64| factors.iter_mut().for_each(|factor| *factor *= by.sqrt());
         match kind {
             Variance::Classical => factors.fill(level.sqrt()),
@@ -73,7 +82,7 @@ impl Noise {
             Variance::Robust => !recipe.paper && !floored,
             _ => true,
         };
-        Self { kind, factors, level, df, satterthwaite, floored, pooled }
+        Self { kind, factors, level, df, satterthwaite, floored, pooled, shortfalls }
     }
 
     /// The scores of several directions, side by side.
@@ -88,17 +97,20 @@ impl Noise {
 
     /// The variance of one correction and its degrees of freedom.
     pub fn single(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
-        if let Variance::Classical | Variance::Robust = self.kind {
+        let (variance, implied, df) = if let Variance::Classical | Variance::Robust = self.kind {
             let sums = |weight: f64, factor: f64| [(weight * factor).powi(2), weight * weight, weight.powi(4)];
             let [variance, shares, squares] = sums_of(direction, &self.factors, sums);
-            return (variance.max(if self.floored { shares } else { 0.0 }), self.degrees_from(shares, squares));
-        }
-        self.kind.scores(direction, &self.factors, buffer);
-        let variance = dot(buffer, buffer).max(if self.floored { dot(direction, direction) } else { 0.0 });
-        buffer.clear();
-        buffer.extend_from_slice(direction);
-        apply_with(buffer, direction, |a, b| a * b);
-        (variance, self.degrees(buffer))
+            (variance, shares, self.degrees_from(shares, squares))
+        } else {
+            self.kind.scores(direction, &self.factors, buffer);
+            let variance = dot(buffer, buffer);
+            direction.clone_into(buffer);
+            apply_with(buffer, direction, |a, b| a * b);
+            (variance, dot(direction, direction), self.degrees(buffer))
+        };
+        let shortfall = |shortfalls: &[f64]| sums_of(direction, shortfalls, |weight, short| [weight * weight * short])[0];
+        let variance = variance + self.shortfalls.as_deref().map_or(0.0, shortfall).max(0.0);
+        (if self.floored { variance.max(implied) } else { variance }, df)
     }
 
     /// [`Self::single`], with a robust variance that rests on few rows drawn toward the pooled one, which counts as
@@ -147,6 +159,9 @@ impl Noise {
         let (mut orthonormal, mut shares) = (Matrix::zeros(directions.rows, width)?, vec![0.0; directions.rows]);
         multiply_triangular(&mut orthonormal, Some(directions), (root.all(), Triangle::Upper), runtime)?;
         orthonormal.columns().for_each(|column| apply_with(&mut shares, column, |sum, value| sum + value * value));
+        if let Some(shortfalls) = &self.shortfalls {
+            covariance += plain.small() * (dot(&shares, shortfalls).max(0.0) / width as f64);
+        }
         let joint_df = self.degrees(&shares);
         // One combination's shares are a chi-square of one degree of freedom about those of the block.
         let df = if self.satterthwaite { joint_df * (width + 2) as f64 / (3 * width) as f64 } else { joint_df };
