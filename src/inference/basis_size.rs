@@ -52,8 +52,7 @@ impl Chooser<'_> {
     pub fn enlarge(&self, sizes: &mut [usize]) -> Result<Vec<usize>> {
         let Problem { design, loss, runtime, response, .. } = self.problem;
         let (rows, mut tried) = (effective_rows(loss, response), vec![1; sizes.len()]);
-        let ladder: Vec<usize> =
-            LADDER.into_iter().filter(|&size| size <= rows / 8).collect();
+        let ladder: Vec<usize> = LADDER.into_iter().filter(|&size| size <= rows / 8).collect();
         if ladder.len() < 2 {
             return Ok(tried);
         }

@@ -47,8 +47,9 @@ impl<'a> GroupTester<'a> {
         }
         if are_usable && inference.initial.is_full {
             let estimates: Vec<f64> = columns.iter().map(|&column| inference.estimates[column]).collect();
-            let spread = inference.noise.spread(inference.directions(design, terms, runtime)?.all(), runtime)?;
-            return Ok(spread.map(|spread| spread.test(&estimates)).map(|test| (test, test.p_value())));
+            let directions = inference.directions(design, terms, runtime)?;
+            let test = |spread| inference.noise.test(directions.all(), &spread, &estimates);
+            return Ok(inference.noise.spread(directions.all(), runtime)?.map(test).map(|test| (test, test.p_value())));
         }
         let (fit, own) = (&inference.initial.fit, design.gather(&columns)?);
         let Residuals { matrix: mut directions, ends } = match inference.initial.is_full {
@@ -87,7 +88,7 @@ impl<'a> GroupTester<'a> {
             let directions = directions.all().cols(0..count);
             Ok(inference.noise.spread(directions, runtime)?.map(|spread| {
                 let inflation = leaks.joint_inflation(&near, directions, &spread);
-                spread.inflated(inflation).test(&estimates[..count])
+                inference.noise.test(directions, &spread.inflated(inflation), &estimates[..count])
             }))
         };
         let (Some(first), Some(joint)) = (leading(1)?, leading(directions.cols())?) else { return Ok(None) };

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::factors::with_factors;
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::Stepwise;
+use super::variance::Variance;
 use crate::error::Result;
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernels::{apply_with, dot};
@@ -55,8 +56,10 @@ impl Initial {
         problem.runtime.stage("initial fit")?;
         if has_plenty_of_rows(&problem, recipe) {
             let mut fit = full_fit(problem, earlier)?;
-            // The span of an earlier fit is shared, and solved already.
-            if let Some(span) = Arc::get_mut(&mut fit.span) {
+            // The span of an earlier fit is shared, and solved already. The leverage of clusters needs the basis.
+            if let Some(span) =
+                Arc::get_mut(&mut fit.span).filter(|_| !matches!(recipe.variance, Variance::Cluster(..)))
+            {
                 span.solve_in_place(problem.runtime)?;
                 // This is now the very arithmetic of a refit.
                 if problem.loss == Loss::Squared {

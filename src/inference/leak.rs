@@ -24,11 +24,12 @@ const HARMLESS: f64 = 0.3;
 const ABSORBED_WEIGHT: f64 = 3.0;
 const MOST_ABSORBED: f64 = 3.0;
 /// A neighbour whose squared leak passes this is a near copy.
-const NEAR_COPY: f64 = 0.6;
+const NEAR_COPY: f64 = 0.7;
 /// Chance gives a squared bias of this many times its mean about one time in twenty. Beyond it the allowance rises
-/// by the weight.
-const MASKED_BAR: f64 = 4.0;
-const MASKED_WEIGHT: f64 = 9.0;
+/// by the weight, up to the most.
+const MASKED_BAR: f64 = 3.75;
+const MASKED_WEIGHT: f64 = 8.0;
+const MOST_MASKED: f64 = 5.0;
 /// The allowance rests on a few noisy numbers, and counts as this many degrees of freedom.
 const ALLOWANCE_DF: f64 = 7.0;
 
@@ -130,7 +131,7 @@ impl<'a> Leaks<'a> {
         let weights = gram.solve(&leaks);
         let bias = weights.dot(&Vector3::from_fn(|k, _| dot(&columns[k], self.residual)));
         let by_chance = weights.dot(&leaks) / dot(direction, direction);
-        MASKED_WEIGHT * (bias * bias / variance - MASKED_BAR * by_chance).max(0.0)
+        (MASKED_WEIGHT * (bias * bias / variance - MASKED_BAR * by_chance)).clamp(0.0, MOST_MASKED)
     }
 }
 

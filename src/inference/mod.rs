@@ -6,6 +6,7 @@ pub(crate) mod directions;
 mod factors;
 pub(crate) mod groups;
 pub(crate) mod initial;
+mod jackknife;
 pub(crate) mod leak;
 pub(crate) mod nodewise;
 pub(crate) mod noise;

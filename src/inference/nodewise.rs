@@ -129,10 +129,11 @@ impl<'a> Nodewise<'a> {
         Ok(Residuals { matrix, ends: ends.into_iter().flatten().collect() })
     }
 
-    /// The level that a twentieth as many unrelated columns as there are rows pass by chance. They add
-    /// variance and remove no bias, so their number stays between 5 and 10.
+    /// The level that a few unrelated columns pass by chance: 5 at 100 rows, growing with the rows up to 10. They add
+    /// variance and remove no bias, and with fewer rows each costs more, so there their number falls as the square.
     fn chance_penalty(&self, rule: Rule) -> Penalty {
-        let chance = self.effective_rows.clamp(100.0, 200.0) * if let Rule::Careful = rule { 0.5 } else { 0.05 };
+        let hundreds = (self.effective_rows / 100.0).clamp(0.5, 2.0);
+        let chance = hundreds.min(hundreds * hundreds) * if let Rule::Careful = rule { 50.0 } else { 5.0 };
         Penalty::Scaled(
             normal_quantile((chance / (2.0 * self.design.x.cols() as f64)).min(0.4)) / self.effective_rows.sqrt(),
         )

@@ -2,14 +2,17 @@
 //!
 //! Robust variances have the leverage correction HC2, and degrees of freedom are Satterthwaite's.
 
+use nalgebra::DVector;
+
 use super::initial::Initial;
+use super::jackknife::jackknifed;
 use super::recipe::Recipe;
 use super::variance::Variance;
-use super::wald::Spread;
+use super::wald::{Spread, Test};
 use crate::design::terms::fill;
 use crate::error::Result;
 use crate::numeric::factor::{Triangle, gram, inverse_root, multiply_triangular};
-use crate::numeric::kernels::{apply_with, dot, sums_of};
+use crate::numeric::kernels::{apply_with, combine, dot, sums_of};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
@@ -17,7 +20,10 @@ use crate::solver::unpenalized::EXACT_FIT;
 
 /// In a sparse fit the pooled noise level counts as this many rows, which steadies the far tail that multiplicity
 /// corrections look at.
-const POOLED_ROWS: f64 = 30.0;
+const POOLED_ROWS: f64 = 40.0;
+
+/// A direction rests on few rows if its effective number of them is under this, and under this share of all.
+const FEW_ROWS: (f64, f64) = (100.0, 0.05);
 
 pub(crate) struct Noise {
     pub kind: Variance,
@@ -29,18 +35,15 @@ pub(crate) struct Noise {
     pub df: f64,
     /// Whether each test's degrees of freedom are lowered to suit its direction.
     satterthwaite: bool,
-    /// Whether no variance may fall below the one that the model implies.
-    floored: bool,
+    /// The share of the variance that the model implies below which none may fall, unless the paper is followed.
+    floor: Option<f64>,
     /// The share of each row's variance that is taken from the pooled level.
     pooled: f64,
-    /// In a full binary fit, each row's expected squared residual less twice its actual one. Where a rare column's rows
-    /// all have one class, their residuals vanish, and a sandwich with them. So a variance that is under half of what
-    /// the model implies is raised toward that.
-    shortfalls: Option<Vec<f64>>,
+    is_binary: bool,
 }
 
 impl Noise {
-    pub fn new(recipe: &Recipe, initial: &Initial) -> Self {
+    pub fn new(recipe: &Recipe, initial: &Initial, runtime: &Runtime) -> Result<Self> {
         let (fit, is_full, is_squared) = (&initial.reference, initial.is_full, recipe.loss == Loss::Squared);
         let (mut factors, rows) = (fit.residual(), fit.working.len() as f64);
         let spare = (fit.df() - initial.selected as f64).max(1.0);
@@ -48,11 +51,6 @@ impl Noise {
         let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
         let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
         let mut pooled = 0.0;
-        let shortfall = |(row, residual): (usize, &f64)| {
-            recipe.weights.as_ref().map_or(1.0, |weights| weights[row]) - 2.0 * residual * residual
-        };
-        let shortfalls = (!is_squared && is_full && !matches!(kind, Variance::Classical))
-            .then(|| factors.iter().enumerate().map(shortfall).collect());
         let mut scale = |by: f64| factors.iter_mut().for_each(|factor| *factor *= by.sqrt());
         match kind {
             Variance::Classical => factors.fill(level.sqrt()),
@@ -67,22 +65,32 @@ impl Noise {
                     *factor = ((1.0 - pooled) * own + pooled * level).sqrt();
                 }
             }
-            Variance::Cluster(_, count) => {
+            Variance::Cluster(ref labels, count) => {
                 df = df.min(count as f64 - 1.0);
-                scale(count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare);
+                match jackknifed(&fit.span, (labels, count), &fit.residual(), runtime)? {
+                    Some(residual) => factors = residual,
+                    None => scale(count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare),
+                }
             }
             Variance::Hac(lags) => {
                 df = df.min(1.5 * rows / (lags + 1) as f64);
                 scale(rows / spare / (lags + 1) as f64);
             }
         }
-        let floored = !is_squared && !recipe.paper && !is_full;
+        // Where a binary model nearly separates the classes, the residuals vanish, and the sandwich with them.
+        let floor = (!recipe.paper).then_some(if is_squared {
+            0.0
+        } else if is_full {
+            0.5
+        } else {
+            1.0
+        });
         let satterthwaite = match kind {
             Variance::Classical => false,
-            Variance::Robust => !recipe.paper && !floored,
+            Variance::Robust => !recipe.paper && (is_squared || is_full),
             _ => true,
         };
-        Self { kind, factors, level, df, satterthwaite, floored, pooled, shortfalls }
+        Ok(Self { kind, factors, level, df, satterthwaite, floor, pooled, is_binary: !is_squared })
     }
 
     /// The scores of several directions, side by side.
@@ -97,20 +105,32 @@ impl Noise {
 
     /// The variance of one correction and its degrees of freedom.
     pub fn single(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
-        let (variance, implied, df) = if let Variance::Classical | Variance::Robust = self.kind {
-            let sums = |weight: f64, factor: f64| [(weight * factor).powi(2), weight * weight, weight.powi(4)];
-            let [variance, shares, squares] = sums_of(direction, &self.factors, sums);
-            (variance, shares, self.degrees_from(shares, squares))
-        } else {
+        let sums = |weight: f64, factor: f64| {
+            let (score, share) = ((weight * factor).powi(2), weight * weight);
+            [score, score * score, share, share * share]
+        };
+        let [mut variance, score_squares, shares, squares] = sums_of(direction, &self.factors, sums);
+        let mut df = self.degrees_from(shares, squares);
+        // The variance of a rare outcome rests on its few cases, however many the rows are.
+        if self.is_binary {
+            df = df.min(self.degrees_from(variance, score_squares / 2.0));
+        }
+        if let Variance::Cluster(..) | Variance::Hac(_) = self.kind {
             self.kind.scores(direction, &self.factors, buffer);
-            let variance = dot(buffer, buffer);
+            variance = dot(buffer, buffer);
             direction.clone_into(buffer);
             apply_with(buffer, direction, |a, b| a * b);
-            (variance, dot(direction, direction), self.degrees(buffer))
-        };
-        let shortfall = |shortfalls: &[f64]| sums_of(direction, shortfalls, |weight, short| [weight * weight * short])[0];
-        let variance = variance + self.shortfalls.as_deref().map_or(0.0, shortfall).max(0.0);
-        (if self.floored { variance.max(implied) } else { variance }, df)
+            df = self.degrees(buffer);
+        }
+        (variance.max(self.least_level(shares * shares / squares) * shares), df)
+    }
+
+    /// The least noise level that a direction on this effective number of rows is taken to have. A few rows, such as
+    /// those of a rare variant, can all have the commonest response by chance, so they get at least the pooled
+    /// level. That fades out by twice as many rows.
+    fn least_level(&self, rows: f64) -> f64 {
+        let few = FEW_ROWS.0.min(FEW_ROWS.1 * self.factors.len() as f64);
+        self.floor.map_or(0.0, |floor| self.level * floor.max((2.0 - rows / few).min(1.0)))
     }
 
     /// [`Self::single`], with a robust variance that rests on few rows drawn toward the pooled one, which counts as
@@ -143,6 +163,17 @@ impl Noise {
         if self.satterthwaite { (sum * sum / squares / (1.0 - self.pooled).powi(2)).min(self.df) } else { self.df }
     }
 
+    /// The Wald test of a few corrections. If their `estimates` point along a combination that rests on far fewer rows
+    /// than they do together, as when one outlying row drives them, that limits the degrees of freedom.
+    pub fn test(&self, directions: Block, spread: &Spread, estimates: &[f64]) -> Test {
+        let test = spread.test(estimates);
+        let weights = &spread.whitener * spread.whitener.tr_mul(&DVector::from_column_slice(estimates));
+        let mut direction = vec![0.0; directions.rows];
+        combine(directions, directions.cols, |k| (weights[k], k), &mut direction);
+        // Under even noise, a combination has at least a third of the degrees of freedom of its block.
+        Test { denominator: test.denominator.min(3.0 * self.single(&direction, &mut Vec::new()).1), ..test }
+    }
+
     /// The joint spread of a few corrections. `None` if their directions are dependent.
     pub fn spread(&self, directions: Block, runtime: &Runtime) -> Result<Option<Spread>> {
         let (width, plain) = (directions.cols, gram(directions, runtime)?);
@@ -152,15 +183,13 @@ impl Noise {
         }
         let scores = self.score_matrix(&directions.columns().collect::<Vec<_>>(), runtime)?;
         let (mut covariance, whitener) = (gram(scores.all(), runtime)?.small(), root.small());
-        if self.floored && (whitener.transpose() * &covariance * &whitener).trace() < width as f64 {
-            covariance = plain.small();
-        }
         drop(scores);
         let (mut orthonormal, mut shares) = (Matrix::zeros(directions.rows, width)?, vec![0.0; directions.rows]);
         multiply_triangular(&mut orthonormal, Some(directions), (root.all(), Triangle::Upper), runtime)?;
         orthonormal.columns().for_each(|column| apply_with(&mut shares, column, |sum, value| sum + value * value));
-        if let Some(shortfalls) = &self.shortfalls {
-            covariance += plain.small() * (dot(&shares, shortfalls).max(0.0) / width as f64);
+        let least = self.least_level((width * width) as f64 / dot(&shares, &shares));
+        if (whitener.transpose() * &covariance * &whitener).trace() < least * width as f64 {
+            covariance = plain.small() * least;
         }
         let joint_df = self.degrees(&shares);
         // One combination's shares are a chi-square of one degree of freedom about those of the block.

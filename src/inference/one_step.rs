@@ -61,7 +61,7 @@ impl Inference {
     pub fn new(problem: Problem, recipe: &Recipe, earlier: Option<&Self>) -> Result<Self> {
         let initial = Initial::new(problem, recipe, earlier.map(|earlier| &earlier.initial.fit))?;
         let mut inference = Self {
-            noise: Noise::new(recipe, &initial),
+            noise: Noise::new(recipe, &initial, problem.runtime)?,
             estimates: initial.coefficients.clone(),
             findings: vec![None; problem.design.terms.len()],
             initial,
@@ -71,7 +71,7 @@ impl Inference {
         };
         problem.runtime.stage("directions")?;
         match inference.initial.is_full {
-            true => inference.least_squares(problem)?,
+            true => inference.least_squares(problem, earlier)?,
             false if recipe.targets.is_empty() => {}
             false => inference.nodewise(problem, recipe, earlier)?,
         }
@@ -124,9 +124,12 @@ impl Inference {
         self.findings[term].is_some_and(|finding| finding.status == Status::Ok)
     }
 
-    fn least_squares(&mut self, problem: Problem) -> Result<()> {
+    fn least_squares(&mut self, problem: Problem, earlier: Option<&Self>) -> Result<()> {
         let Problem { design, runtime, .. } = problem;
-        self.directions = self.initial.fit.span.dual(runtime)?;
+        self.directions = match earlier {
+            Some(earlier) => earlier.directions.clone(),
+            None => self.initial.fit.span.dual(runtime)?,
+        };
         self.findings = design.terms.iter().map(|term| Some(Finding::new(term.columns.start + 1))).collect();
         self.conclude(design, &self.initial.fit.terms.clone(), None, runtime)
     }
@@ -230,11 +233,11 @@ impl Inference {
         } else if let Some(spread) = self.noise.spread(direction, runtime)? {
             finding.inflation = leaks.map_or(1.0, |(leaks, near)| leaks.joint_inflation(near, direction, &spread));
             let spread = spread.inflated(finding.inflation);
-            finding.test = spread.test(estimates);
+            finding.test = self.noise.test(direction, &spread, estimates);
             // The basis starts with the linear function, and the rest is orthogonal to it.
-            let bends = self.noise.spread(direction.cols(1..direction.cols), runtime)?;
-            let p_linear =
-                bends.map_or(f64::NAN, |bends| bends.inflated(finding.inflation).test(&estimates[1..]).p_value());
+            let bends = direction.cols(1..direction.cols);
+            let test = |spread: Spread| self.noise.test(bends, &spread.inflated(finding.inflation), &estimates[1..]);
+            let p_linear = self.noise.spread(bends, runtime)?.map_or(f64::NAN, |spread| test(spread).p_value());
             shape = Some(Shape { spread, p_linear });
         }
         finding.p_value = finding.test.p_value();

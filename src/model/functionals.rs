@@ -10,8 +10,9 @@ use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
 use crate::table::{Status, Table};
 
-/// A share of the variance of y.
-const NEARLY_ALL: f64 = 0.93;
+/// A share of the variance of y is high if its lower bound passes the first, or is positive while its upper bound
+/// passes the second.
+const HIGH_SHARE: (f64, f64) = (0.75, 0.97);
 
 impl Fitted {
     pub(super) fn quadratic(
@@ -115,10 +116,11 @@ impl Fitted {
                 whole.std_error *= restore(omitted.estimate);
             }
             // Some noise remains. The population's value may pass this sample's variance of y, but a fit is taken to
-            // show that only if it names a predictor, or has a signal that may be nearly all of y.
+            // show that only if it names a predictor, or explains a high share.
             Loss::Squared if is_whole => {
                 most = total - self.inference.initial.reference.deviance / (df * self.design.rows() as f64);
-                let may_pass = self.names_a_predictor() || (share.lower > 0.0 && share.upper > NEARLY_ALL);
+                let is_high = share.lower > HIGH_SHARE.0 || (share.lower > 0.0 && share.upper > HIGH_SHARE.1);
+                let may_pass = is_high || self.names_a_predictor();
                 whole = capped(whole, most, if may_pass { f64::INFINITY } else { total });
                 whole.lower = whole.lower.min(row(Size { unbiased: whole.estimate, ..sizes.whole }).lower);
             }

@@ -141,3 +141,21 @@ fn a_wiggly_effect_gets_a_larger_basis() {
     assert!(table["basis_size"][7] >= 17.0 && table["basis_size"][8] == 6.0 && table["p_holm"][7] < 1e-6);
     assert!(table["lower"][7] < variance(&wiggle) && variance(&wiggle) < table["upper"][7]);
 }
+
+/// CR3 is the spread of the estimates over fits that each leave one cluster out.
+#[test]
+fn clusters_of_high_leverage_get_the_jackknife() {
+    let (mut draw, labels) = (Draw::new(11), (0..120).map(|row| row % 8).collect::<Vec<usize>>());
+    let means = draw.ar(8, 4, 0.0);
+    let x = Data::from_fn(120, 4, |row, col| means.at(row % 8, col) + 0.3 * draw.normal());
+    let y: Vec<f64> = (0..120).map(|row| 5.0 * (row as f64 % 8.0).sin() + draw.normal()).collect();
+    let table = Kind::Linear.table(&x, &y, &options([("clusters", labels.into())]));
+    let mut squares = [0.0; 4];
+    for cluster in 0..8 {
+        let rows: Vec<usize> = (0..120).filter(|row| row % 8 != cluster).collect();
+        let own: Vec<f64> = rows.iter().map(|&row| y[row]).collect();
+        let without = Kind::Linear.table(&x.rows(&rows), &own, &Options::new());
+        (0..4).for_each(|k| squares[k] += (without["estimate"][k] - table["estimate"][k]).powi(2));
+    }
+    assert_close(&table["std_error"], &squares.map(f64::sqrt), 1e-8);
+}

@@ -5,6 +5,7 @@ mod binary;
 #[path = "../common/mod.rs"]
 mod common;
 mod factors;
+mod few_rows;
 mod linear;
 mod questions;
 mod smooth;

@@ -1,0 +1,69 @@
+//! Residuals of clusters as if each had been left out of the fit, which is the correction CR3.
+//!
+//! When a fit has columns enough to follow the clusters' means, it hides their noise, and the usual sandwich is
+//! far too small. The residuals of cluster `g` without it are `(I - H_gg)^-1 e_g`, for the hat matrix `H`.
+
+use crate::error::Result;
+use crate::numeric::kernels::{add_scaled, apply_with, combine, dot, dots};
+use crate::numeric::matrix::{Block, Matrix};
+use crate::runtime::Runtime;
+use crate::solver::span::Span;
+
+/// The share of a cluster's mean that the fit may follow, on average, before the usual correction stops serving.
+const MOST_LEVERAGE: f64 = 0.25;
+/// A cluster with this much leverage has a column to itself. Its mean is gone, and takes no correction.
+const OWN_COLUMN: f64 = 1.0 - 1e-8;
+
+/// The jackknifed `residual`, or `None` if the clusters have too little leverage to need it.
+pub(super) fn jackknifed(
+    span: &Span,
+    (labels, count): (&[usize], usize),
+    residual: &[f64],
+    runtime: &Runtime,
+) -> Result<Option<Vec<f64>>> {
+    let (ones, mut members) = (span.weighed(&vec![1.0; labels.len()]), vec![Vec::new(); count]);
+    labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
+    let total = |rows: &[usize], values: &[f64]| rows.iter().map(|&row| ones[row] * values[row]).sum::<f64>();
+    let mut leverages = vec![0.0; count];
+    for column in span.basis.columns() {
+        leverages.iter_mut().zip(&members).for_each(|(sum, rows)| *sum += total(rows, column).powi(2));
+        runtime.poll()?;
+    }
+    leverages.iter_mut().zip(&members).for_each(|(leverage, rows)| *leverage /= total(rows, &ones));
+    if leverages.iter().filter(|&&leverage| leverage < OWN_COLUMN).sum::<f64>() <= MOST_LEVERAGE * count as f64 {
+        return Ok(None);
+    }
+    let parts = runtime.map(members.iter(), |rows| {
+        let mut own = Matrix::zeros(rows.len(), span.basis.cols())?;
+        for (to, from) in own.all_mut().columns().zip(span.basis.columns()) {
+            to.iter_mut().zip(rows).for_each(|(to, &row)| *to = from[row]);
+        }
+        left_out(own.all(), rows.iter().map(|&row| residual[row]).collect(), runtime)
+    })?;
+    let mut corrected = vec![0.0; labels.len()];
+    members.iter().flatten().zip(parts.concat()).for_each(|(&row, value)| corrected[row] = value);
+    Ok(Some(corrected))
+}
+
+/// Solves `(I - Q Q') a = residual` by conjugate gradients, which leave alone what only this cluster determines.
+fn left_out(basis: Block, residual: Vec<f64>, runtime: &Runtime) -> Result<Vec<f64>> {
+    let (mut solution, mut along) = (vec![0.0; basis.rows], vec![0.0; basis.cols]);
+    let (mut size, mut step, mut left) = (dot(&residual, &residual), residual.clone(), residual);
+    let enough = 1e-20 * size;
+    for _ in 0..2 * basis.rows.min(basis.cols + 1) {
+        runtime.poll()?;
+        let mut image = step.clone();
+        dots(basis, |k| k, &step, &mut along);
+        combine(basis, basis.cols, |k| (-along[k], k), &mut image);
+        let curvature = dot(&step, &image);
+        if size <= enough || curvature <= (1.0 - OWN_COLUMN) * dot(&step, &step) {
+            break;
+        }
+        add_scaled(&mut solution, size / curvature, &step);
+        add_scaled(&mut left, -size / curvature, &image);
+        let keep = dot(&left, &left) / size;
+        apply_with(&mut step, &left, |step, left| left + keep * step);
+        size *= keep;
+    }
+    Ok(solution)
+}
