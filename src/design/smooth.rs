@@ -53,6 +53,7 @@ impl Smooth {
         let (mut stretched, mut by_x) = (Matrix::zeros(BAND.min(values.len()), width)?, DMatrix::zeros(width, width));
         for band in ranges(values.len(), BAND) {
             let (block, values) = (block.rows(band.clone()), &values[band]);
+            runtime.poll()?;
             stretched.truncate_rows(values.len());
             for (to, from) in stretched.all_mut().columns().zip(block.columns()) {
                 to.copy_from_slice(from);
@@ -66,8 +67,8 @@ impl Smooth {
             rotation.row_mut(k - 1).copy_from(&row);
         }
         rotation *= (values.len() as f64).sqrt();
-        runtime.poll()?;
         for band in ranges(values.len(), BAND) {
+            runtime.poll()?;
             add_combinations(block.rows(band.clone()), &rotation, out.reborrow().cols(0..kept.len()).rows(band));
         }
         Ok(Some(Self { spline, transform: transform.small().columns(1, width) * rotation }))

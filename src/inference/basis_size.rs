@@ -4,17 +4,17 @@
 //! on the small basis or on a large one, gets the size after the one that AIC prefers. That extra step
 //! keeps the approximation error below the noise, so that bands cover.
 
-use super::initial::{full_fit, has_plenty_of_rows, strong_fit, unpenalized};
+use super::initial::{full_fit, has_plenty_of_rows, strong_fits};
 use super::recipe::{Recipe, effective_rows};
 use super::strong_set::{bar, evidence};
 use crate::design::smooth::{Smooth, terms_per_task};
 use crate::design::spline::Knots;
-use crate::design::terms::Design;
+use crate::design::terms::{Design, fill};
 use crate::error::Result;
-use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::factor::gram;
+use crate::numeric::kernels::add_scaled;
 use crate::numeric::matrix::{Block, Matrix};
-use crate::numeric::small::products;
-use crate::runtime::ranges;
+use crate::runtime::{Runtime, ranges};
 use crate::solver::loss::Loss;
 use crate::solver::span::Span;
 use crate::solver::unpenalized::{Problem, Refit};
@@ -58,7 +58,7 @@ impl Chooser<'_> {
         }
         let fit = match has_plenty_of_rows(&self.problem, self.recipe) {
             true => full_fit(self.problem, None)?,
-            false => strong_fit(self.problem, self.recipe, &unpenalized(self.problem, self.recipe)?)?,
+            false => strong_fits(self.problem, self.recipe).map(|(plain, adjusted)| adjusted.unwrap_or(plain))?,
         };
         let coefficients = fit.scatter(vec![0.0; design.x.cols()]);
         let own_fit = |term: usize| {
@@ -78,21 +78,24 @@ impl Chooser<'_> {
             let mut clear = Vec::new();
             for term in terms.filter(|&term| design.terms[term].smooth.is_some()) {
                 let partial = partial(&fit.working, term);
-                let passes = |block: Block| {
-                    let Smoothed { gain, left, .. } = smooth(&intercept, block, &partial)?;
-                    Ok(evidence(loss, gain, gain + left, fit.df() - block.cols as f64) > bars[block.cols])
+                let margin = |block: Block| {
+                    let Smoothed { gain, left, .. } = smooth(&intercept, block, &partial, runtime)?;
+                    Ok(evidence(loss, gain, gain + left, fit.df() - block.cols as f64) - bars[block.cols])
                 };
-                if passes(design.block(term))?
-                    || self.basis(term, probe)?.map_or(Ok(false), |large| passes(large.all()))?
-                {
-                    clear.push(term);
+                let mut best = margin(design.block(term))?;
+                if best <= 0.0 {
+                    best = self.basis(term, probe)?.map_or(Ok(best), |large| margin(large.all()))?;
                 }
+                clear.extend((best > 0.0).then_some((best, term)));
             }
             Ok(clear)
         })?;
 
-        // Backfitting: each choice is made on what the better fits of the others leave.
-        let (clear, mut residual) = (clear.concat(), fit.working.clone());
+        // Backfitting: each choice is made on what the better fits of the others leave. The clearest term goes
+        // first, so that the order of the columns has no say.
+        let (mut clear, mut residual) = (clear.concat(), fit.working.clone());
+        clear.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let clear: Vec<usize> = clear.into_iter().map(|(_, term)| term).collect();
         let mut fitted: Vec<Vec<f64>> = clear.iter().map(|&term| own_fit(term)).collect();
         let mut room =
             (rows / 3).saturating_sub(if fit.terms.len() == sizes.len() { 0 } else { fit.span.columns.len() });
@@ -130,7 +133,7 @@ impl Chooser<'_> {
             let Some(basis) = self.basis(term, size)? else {
                 break;
             };
-            let Smoothed { left, coefficients, .. } = smooth(intercept, basis.all(), partial)?;
+            let Smoothed { left, coefficients, .. } = smooth(intercept, basis.all(), partial, self.problem.runtime)?;
             let deviance = if self.problem.loss == Loss::Squared { fit.df() * left.max(1e-300).ln() } else { left };
             let criterion = deviance + 2.0 * basis.cols() as f64;
             if criterion < least - 1e-6 {
@@ -153,16 +156,19 @@ struct Smoothed {
 }
 
 /// The weighted regression of `values` on a basis and the intercept.
-fn smooth(intercept: &Span, basis: Block, values: &[f64]) -> Result<Smoothed> {
-    let mut all = Matrix::from_columns(basis.rows, basis.columns().chain([values]).collect::<Vec<_>>().into_iter())?;
-    all.all_mut().columns().for_each(|column| intercept.whiten(column));
-    let (basis, values) = (all.all().cols(0..basis.cols), all.all().cols(basis.cols..basis.cols + 1));
-    let cross = products(basis, values);
-    let coefficients = products(basis, basis).cholesky().map_or(&cross * 0.0, |cholesky| cholesky.solve(&cross));
+fn smooth(intercept: &Span, basis: Block, values: &[f64], runtime: &Runtime) -> Result<Smoothed> {
+    let all = fill(basis.rows, basis.cols + 1, runtime, |k, out| {
+        out.copy_from_slice(if k < basis.cols { basis.col(k) } else { values });
+        intercept.whiten(out);
+    })?;
+    let (width, products) = (basis.cols, gram(all.all(), runtime)?.small());
+    let cross = products.view((0, width), (width, 1)).into_owned();
+    let own = products.view((0, 0), (width, width)).into_owned();
+    let coefficients = own.cholesky().map_or(&cross * 0.0, |cholesky| cholesky.solve(&cross));
     let gain = coefficients.dot(&cross);
     Ok(Smoothed {
         coefficients: coefficients.as_slice().to_vec(),
         gain,
-        left: (dot(values.col(0), values.col(0)) - gain).max(0.0),
+        left: (products[(width, width)] - gain).max(0.0),
     })
 }

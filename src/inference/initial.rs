@@ -80,12 +80,10 @@ impl Initial {
                 is_full: true,
             });
         }
-        let start = unpenalized(problem, recipe)?;
         if recipe.paper {
-            return Self::lasso(problem, recipe, start);
+            return Self::lasso(problem, recipe, unpenalized(problem, recipe)?);
         }
-        let strong = strong_fit(problem, recipe, &start)?;
-        let adjusted = with_factors(problem, &start, &strong, recipe.variance.inflation(problem.design, &strong))?;
+        let (strong, adjusted) = strong_fits(problem, recipe)?;
         let plain = Self::lasso(problem, recipe, strong)?;
         let Some(adjusted) = adjusted else { return Ok(plain) };
         let factors = adjusted.span.factors.clone();
@@ -134,19 +132,21 @@ pub(crate) fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refi
     }
 }
 
-pub(crate) fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
+fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
     problem.refit(recipe.unpenalized.clone(), None, None)
 }
 
-/// The unpenalized fit of the strong set, from that of the terms that are always in it.
-pub(crate) fn strong_fit(problem: Problem, recipe: &Recipe, start: &Refit) -> Result<Refit> {
+/// The unpenalized fit of the strong set, and the fit with common factors if that is better.
+pub(crate) fn strong_fits(problem: Problem, recipe: &Recipe) -> Result<(Refit, Option<Refit>)> {
+    let start = unpenalized(problem, recipe)?;
     let norms = quantile_lasso(problem, recipe, start.clone(), 1.0)?.lasso.engine.norms();
     let terms: Vec<usize> = norms.into_iter().map(|(term, _)| term).collect();
-    let fit = Stepwise::new(problem, &recipe.unpenalized, 1.0).search(start, &terms)?;
-    match recipe.variance.inflation(problem.design, &fit) {
-        inflation if inflation > 1.0 => Stepwise::new(problem, &recipe.unpenalized, inflation).search(start, &terms),
-        _ => Ok(fit),
-    }
+    let search = |inflation: f64| Stepwise::new(problem, &recipe.unpenalized, inflation).search(&start, &terms);
+    let fit = search(1.0)?;
+    let inflation = recipe.variance.inflation(problem.design, &fit);
+    let fit = if inflation > 1.0 { search(inflation)? } else { fit };
+    let adjusted = with_factors(problem, &start, &fit, recipe.variance.inflation(problem.design, &fit))?;
+    Ok((fit, adjusted))
 }
 
 /// Penalty factors that standardize each term under the root weights.

@@ -32,7 +32,8 @@ pub(crate) fn chi_square_quantile(tail: f64, df: f64) -> f64 {
 /// `P(X > f)` for an F variable. `denominator` may be infinite.
 pub(crate) fn f_tail(f: f64, numerator: f64, denominator: f64) -> f64 {
     let (a, b, x) = (numerator / 2.0, denominator / 2.0, f * numerator);
-    if denominator == f64::INFINITY || x <= 0.0 {
+    // With this many degrees of freedom, the incomplete beta function is less accurate than its limit.
+    if denominator > 1e8 || x <= 0.0 {
         return chi_square_tail(x, numerator);
     }
     // Pass the smaller of the two complementary shares, unless that would cancel a small tail away.
@@ -120,6 +121,7 @@ mod tests {
             ("2 * pt(-40, 60)", t_two_sided(40.0, 60.0), 5.755480486627368e-45),
             ("2 * pt(-37, 1e6)", t_two_sided(37.0, 1e6), 1.82997308618009e-299),
             ("2 * pt(-1e-3, 1e7)", t_two_sided(1e-3, 1e7), 0.999202115592125),
+            ("2 * pt(-0.8, 3e14)", t_two_sided(0.8, 3e14), 0.4237107971667942),
             ("-qt(0.025, 1)", t_critical(0.05, 1.0), 12.70620473617471),
             ("-qt(0.025, 2.3)", t_critical(0.05, 2.3), 3.807163208232132),
             ("-qt(1e-9, 4)", t_critical(2e-9, 4.0), 234.027610406119),

@@ -75,6 +75,14 @@ fn every_group_meets_the_conditions() {
     }
 }
 
+/// With this many columns the fit starts from conjugate gradients.
+#[test]
+fn a_tall_binary_fit_solves_the_likelihood_equations() {
+    let (x, y) = Kind::Binary.data(6, 4000, 24);
+    let residual = DVector::from_vec(residuals(&Kind::Binary.fit(&x, &y, &Options::new()), &x, &y));
+    assert!(residual.sum().abs() < 1e-6 && DMatrix::from_vec(4000, 24, x.values).tr_mul(&residual).amax() < 1e-6);
+}
+
 /// Exact directions undo all of the lasso's shrinkage, whatever its penalty.
 #[test]
 fn exact_directions_give_least_squares() {

@@ -48,8 +48,19 @@ impl Kind {
         let mut draw = Draw::new(seed);
         let x = draw.ar(rows, cols, 0.5);
         let signal = x.times(&[1.5, 0.0, 0.0, -1.0][..cols.min(4)]);
-        let y = if self.is_binary() { draw.binary(&signal, "logit") } else { draw.noisy(&signal, 1.0) };
-        (x, y)
+        (x, self.response(&mut draw, &signal))
+    }
+
+    /// Columns with a common factor, which matters as well as the first does.
+    pub fn factor_data(self, seed: u64, rows: usize, cols: usize) -> (Data, Vec<f64>) {
+        let mut draw = Draw::new(seed);
+        let x = draw.equicorrelated(rows, cols, 0.4);
+        let signal = x.times(&(0..cols).map(|col| f64::from(col == 0) + 3.0 / cols as f64).collect::<Vec<_>>());
+        (x, self.response(&mut draw, &signal))
+    }
+
+    fn response(self, draw: &mut Draw, signal: &[f64]) -> Vec<f64> {
+        if self.is_binary() { draw.binary(signal, "logit") } else { draw.noisy(signal, 1.0) }
     }
 }
 
