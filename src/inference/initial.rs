@@ -56,9 +56,9 @@ impl Initial {
         problem.runtime.stage("initial fit")?;
         if has_plenty_of_rows(&problem, recipe) {
             let mut fit = full_fit(problem, earlier)?;
-            // The span of an earlier fit is shared, and solved already. The leverage of clusters needs the basis.
-            if let Some(span) =
-                Arc::get_mut(&mut fit.span).filter(|_| !matches!(recipe.variance, Variance::Cluster(..)))
+            // The span of an earlier fit is shared, and solved already. The leverage of correlated rows needs the basis.
+            if let Some(span) = Arc::get_mut(&mut fit.span)
+                .filter(|_| matches!(recipe.variance, Variance::Classical | Variance::Robust))
             {
                 span.solve_in_place(problem.runtime)?;
                 // This is now the very arithmetic of a refit.

@@ -4,23 +4,23 @@
 //! far too small. The residuals of cluster `g` without it are `(I - H_gg)^-1 e_g`, for the hat matrix `H`.
 
 use crate::error::Result;
-use crate::numeric::kernels::{add_scaled, apply_with, combine, dot, dots};
+use crate::numeric::kernels::{add_scaled, apply, apply_with, combine, dot, dots};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
 use crate::solver::span::Span;
 
-/// The share of a cluster's mean that the fit may follow, on average, before the usual correction stops serving.
-const MOST_LEVERAGE: f64 = 0.25;
 /// A cluster with this much leverage has a column to itself. Its mean is gone, and takes no correction.
 const OWN_COLUMN: f64 = 1.0 - 1e-8;
 
-/// The jackknifed `residual`, or `None` if the clusters have too little leverage to need it.
-pub(super) fn jackknifed(
+/// The jackknifed `residual`, if the share of a cluster's mean that the fit follows passes `most` on average.
+/// Otherwise its square is only multiplied by the `usual` factor.
+pub(super) fn corrected(
     span: &Span,
     (labels, count): (&[usize], usize),
-    residual: &[f64],
+    mut residual: Vec<f64>,
+    (most, usual): (f64, f64),
     runtime: &Runtime,
-) -> Result<Option<Vec<f64>>> {
+) -> Result<Vec<f64>> {
     let (ones, mut members) = (span.weighed(&vec![1.0; labels.len()]), vec![Vec::new(); count]);
     labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
     let total = |rows: &[usize], values: &[f64]| rows.iter().map(|&row| ones[row] * values[row]).sum::<f64>();
@@ -30,8 +30,9 @@ pub(super) fn jackknifed(
         runtime.poll()?;
     }
     leverages.iter_mut().zip(&members).for_each(|(leverage, rows)| *leverage /= total(rows, &ones));
-    if leverages.iter().filter(|&&leverage| leverage < OWN_COLUMN).sum::<f64>() <= MOST_LEVERAGE * count as f64 {
-        return Ok(None);
+    if leverages.iter().filter(|&&leverage| leverage < OWN_COLUMN).sum::<f64>() <= most * count as f64 {
+        apply(&mut residual, |value| value * usual.sqrt());
+        return Ok(residual);
     }
     let parts = runtime.map(members.iter(), |rows| {
         let mut own = Matrix::zeros(rows.len(), span.basis.cols())?;
@@ -40,9 +41,8 @@ pub(super) fn jackknifed(
         }
         left_out(own.all(), rows.iter().map(|&row| residual[row]).collect(), runtime)
     })?;
-    let mut corrected = vec![0.0; labels.len()];
-    members.iter().flatten().zip(parts.concat()).for_each(|(&row, value)| corrected[row] = value);
-    Ok(Some(corrected))
+    members.iter().flatten().zip(parts.concat()).for_each(|(&row, value)| residual[row] = value);
+    Ok(residual)
 }
 
 /// Solves `(I - Q Q') a = residual` by conjugate gradients, which leave alone what only this cluster determines.

@@ -5,14 +5,14 @@
 use nalgebra::DVector;
 
 use super::initial::Initial;
-use super::jackknife::jackknifed;
+use super::jackknife::corrected;
 use super::recipe::Recipe;
 use super::variance::Variance;
 use super::wald::{Spread, Test};
 use crate::design::terms::fill;
 use crate::error::Result;
 use crate::numeric::factor::{Triangle, gram, inverse_root, multiply_triangular};
-use crate::numeric::kernels::{apply_with, combine, dot, sums_of};
+use crate::numeric::kernels::{apply, apply_with, combine, dot, sums_of};
 use crate::numeric::matrix::{Block, Matrix};
 use crate::runtime::Runtime;
 use crate::solver::loss::Loss;
@@ -24,6 +24,11 @@ const POOLED_ROWS: f64 = 40.0;
 
 /// A direction rests on few rows if its effective number of them is under this, and under this share of all.
 const FEW_ROWS: (f64, f64) = (100.0, 0.05);
+
+/// The mean leverage past which clusters, and runs of a series, are jackknifed. Bartlett's weights lose some variance
+/// by themselves, so runs bear less.
+const CLUSTER_LEVERAGE: f64 = 0.25;
+const RUN_LEVERAGE: f64 = 0.15;
 
 pub(crate) struct Noise {
     pub kind: Variance,
@@ -51,7 +56,6 @@ impl Noise {
         let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
         let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
         let mut pooled = 0.0;
-        let mut scale = |by: f64| factors.iter_mut().for_each(|factor| *factor *= by.sqrt());
         match kind {
             Variance::Classical => factors.fill(level.sqrt()),
             Variance::Robust if recipe.paper => {}
@@ -67,14 +71,16 @@ impl Noise {
             }
             Variance::Cluster(ref labels, count) => {
                 df = df.min(count as f64 - 1.0);
-                match jackknifed(&fit.span, (labels, count), &fit.residual(), runtime)? {
-                    Some(residual) => factors = residual,
-                    None => scale(count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare),
-                }
+                let usual = count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare;
+                factors = corrected(&fit.span, (labels, count), factors, (CLUSTER_LEVERAGE, usual), runtime)?;
             }
             Variance::Hac(lags) => {
                 df = df.min(1.5 * rows / (lags + 1) as f64);
-                scale(rows / spare / (lags + 1) as f64);
+                // Runs of rows as long as the window are like clusters.
+                let (count, length) = (factors.len().div_ceil(lags + 1), factors.len());
+                let runs: Vec<usize> = (0..length).map(|row| row * count / length).collect();
+                factors = corrected(&fit.span, (&runs, count), factors, (RUN_LEVERAGE, rows / spare), runtime)?;
+                apply(&mut factors, |factor| factor / ((lags + 1) as f64).sqrt());
             }
         }
         // Where a binary model nearly separates the classes, the residuals vanish, and the sandwich with them.

@@ -50,6 +50,19 @@ fn smooth_terms_with_outliers_in_x_and_y() {
 }
 
 #[test]
+fn short_persistent_series() {
+    let options = serial().with("variance", "hac").unwrap();
+    for cols in [3, 10] {
+        simulate(&format!("AR 0.8 over 200 rows, {cols} columns"), 400, [("coverage", 0.9..=1.0)], |draw| {
+            let (series, truth) = (draw.ar(cols, 200, 0.8), vec![1.0; cols]);
+            let (x, noise) = (Data::from_fn(200, cols, |row, col| series.at(col, row)), draw.ar(1, 200, 0.8).values);
+            let y: Vec<f64> = x.times(&truth).iter().zip(noise).map(|(mean, noise)| mean + noise).collect();
+            [judge(&fit_linear(&x.view(), &vector(&y), &options).unwrap().table(0.95).unwrap(), &truth)[0]]
+        });
+    }
+}
+
+#[test]
 fn columns_that_can_follow_the_means_of_few_clusters() {
     for (count, cols, within) in [(12, 20, 0.5), (15, 5, 0.0), (20, 3, 0.0)] {
         let options = serial().with("clusters", (0..600).map(|row| row % count).collect::<Vec<usize>>()).unwrap();
