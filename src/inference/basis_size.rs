@@ -57,7 +57,7 @@ impl Chooser<'_> {
             return Ok(tried);
         }
         let fit = match has_plenty_of_rows(&self.problem, self.recipe) {
-            true => full_fit(self.problem, None)?,
+            true => full_fit(self.problem, None, false)?,
             false => strong_fits(self.problem, self.recipe).map(|(plain, adjusted)| adjusted.unwrap_or(plain))?,
         };
         let coefficients = fit.scatter(vec![0.0; design.x.cols()]);

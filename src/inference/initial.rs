@@ -15,6 +15,7 @@ use crate::numeric::kernels::{apply_with, dot};
 use crate::solver::loss::Loss;
 use crate::solver::penalized::{Penalized, Sparse};
 use crate::solver::space::{Growth, Penalty, term_spreads};
+use crate::solver::span::Span;
 use crate::solver::tuning::Fold;
 use crate::solver::unpenalized::{EXACT_FIT, Problem, Refit};
 
@@ -55,17 +56,9 @@ impl Initial {
     pub fn new(problem: Problem, recipe: &Recipe, earlier: Option<&Refit>) -> Result<Self> {
         problem.runtime.stage("initial fit")?;
         if has_plenty_of_rows(&problem, recipe) {
-            let mut fit = full_fit(problem, earlier)?;
-            // The span of an earlier fit is shared, and solved already. The leverage of correlated rows needs the basis.
-            if let Some(span) = Arc::get_mut(&mut fit.span)
-                .filter(|_| matches!(recipe.variance, Variance::Classical | Variance::Robust))
-            {
-                span.solve_in_place(problem.runtime)?;
-                // This is now the very arithmetic of a refit.
-                if problem.loss == Loss::Squared {
-                    fit = full_fit(problem, Some(&fit))?;
-                }
-            }
+            // The leverage of correlated rows needs the basis.
+            let in_place = matches!(recipe.variance, Variance::Classical | Variance::Robust);
+            let fit = full_fit(problem, earlier, in_place)?;
             let coefficients = fit.scatter(vec![0.0; problem.design.x.cols()]);
             return Ok(Self {
                 sparse: coefficients.clone(),
@@ -124,12 +117,23 @@ fn attenuation(loss: Loss, strong: &Refit, lasso: &Refit) -> f64 {
 }
 
 /// Every term without a penalty. Firth's correction is left out when it would make no difference.
-pub(crate) fn full_fit(problem: Problem, earlier: Option<&Refit>) -> Result<Refit> {
-    let Problem { design, loss, response, .. } = problem;
-    match loss {
-        Loss::Squared => problem.refit((0..design.terms.len()).collect(), None, earlier),
-        Loss::Binary(_) => problem.fit_all(effective_rows(loss, response) >= 50 * (design.x.cols() + 1)),
+/// If `in_place`, a new span's basis is turned into the directions.
+pub(crate) fn full_fit(problem: Problem, earlier: Option<&Refit>, in_place: bool) -> Result<Refit> {
+    let Problem { design, loss, response, runtime, .. } = problem;
+    let solve = |span: &mut Arc<Span>| match Arc::get_mut(span) {
+        Some(span) if in_place => span.solve_in_place(runtime),
+        _ => Ok(()),
+    };
+    if loss != Loss::Squared {
+        let mut fit = problem.fit_all(effective_rows(loss, response) >= 50 * (design.x.cols() + 1))?;
+        return solve(&mut fit.span).map(|()| fit);
     }
+    let mut span = match earlier {
+        Some(earlier) => earlier.span.clone(),
+        None => Arc::new(problem.span(problem.root_weights(), (0..design.x.cols()).collect())?),
+    };
+    solve(&mut span)?;
+    Ok(problem.least_squares((0..design.terms.len()).collect(), span, None))
 }
 
 fn unpenalized(problem: Problem, recipe: &Recipe) -> Result<Refit> {
@@ -150,7 +154,7 @@ pub(crate) fn strong_fits(problem: Problem, recipe: &Recipe) -> Result<(Refit, O
 }
 
 /// Penalty factors that standardize each term under the root weights.
-fn factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>, growth: Growth) -> Result<Vec<f64>> {
+fn penalty_factors(problem: &Problem, recipe: &Recipe, root: Option<&[f64]>, growth: Growth) -> Result<Vec<f64>> {
     let mut factors = term_spreads(problem.design, root, problem.runtime)?;
     apply_with(&mut factors, &recipe.factors, |spread, factor| spread * factor);
     growth.apply(problem.design, &mut factors);
@@ -165,7 +169,7 @@ fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, inflation: f6
         |level: f64, _| level.midpoint(normal_quantile(((level.powi(4) + 2.0 * level * level) / terms).min(0.99)));
     let level = (0..60).fold(0.1, step).max(0.5) * std::f64::consts::SQRT_2;
     let (factors, count) =
-        (factors(&problem, recipe, start.span.root.as_deref(), Growth::Quantile(level))?, start.df());
+        (penalty_factors(&problem, recipe, start.span.root.as_deref(), Growth::Quantile(level))?, start.df());
     let penalized = Penalized { problem, factors: &factors, count };
     let kind = if problem.loss == Loss::Squared { Penalty::Scaled } else { Penalty::Fixed };
     let penalty = kind(level * (inflation / count).sqrt());
@@ -178,7 +182,7 @@ fn quantile_lasso(problem: Problem, recipe: &Recipe, start: Refit, inflation: f6
 
 /// The lasso on glmnet's scale, at the user's penalty or at the one that the paper would choose.
 fn tuned_lasso(problem: Problem, recipe: &Recipe, start: Refit) -> Result<Sparse> {
-    let factors = factors(&problem, recipe, problem.root_weights().as_deref(), Growth::Root)?;
+    let factors = penalty_factors(&problem, recipe, problem.root_weights().as_deref(), Growth::Root)?;
     let penalized = Penalized { problem, factors: &factors, count: problem.design.rows() as f64 };
     if let Some(penalty) = recipe.penalty {
         let mut fit = penalized.start(start)?;

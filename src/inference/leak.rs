@@ -6,6 +6,8 @@
 //! A near copy gets a large allowance, which is what stops it from being found in place of the true
 //! predictor.
 
+use std::borrow::Cow;
+
 use nalgebra::{DMatrix, Matrix3, Vector3};
 
 use super::nodewise::End;
@@ -79,12 +81,17 @@ impl<'a> Leaks<'a> {
         Ok(Self { design, strong, effects, residual })
     }
 
+    fn weighed<'v>(&self, vector: &'v [f64]) -> Cow<'v, [f64]> {
+        if self.strong.root.is_some() { self.strong.weighed(vector).into() } else { vector.into() }
+    }
+
     /// Each neighbour's bias in the correction along `direction`, and the leak of each of their columns.
     fn biases(&self, neighbours: &[u32], direction: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let own = |&term: &u32| self.design.columns(term as usize);
-        let columns: Vec<usize> = neighbours.iter().flat_map(own).collect();
+        let mut columns = Vec::with_capacity(neighbours.len());
+        columns.extend(neighbours.iter().flat_map(own));
         let mut leaks = vec![0.0; columns.len()];
-        dots(self.design.x.all(), |k| columns[k], &self.strong.weighed(direction), &mut leaks);
+        dots(self.design.x.all(), |k| columns[k], &self.weighed(direction), &mut leaks);
         let mut rest = leaks.iter();
         let bias = |term| self.effects[own(term)].iter().zip(rest.by_ref()).map(|(effect, leak)| effect * leak).sum();
         (neighbours.iter().map(bias).collect(), leaks)
@@ -124,8 +131,7 @@ impl<'a> Leaks<'a> {
     /// opposite signs hide each other until then.
     fn masked(&self, term: usize, neighbours: &[u32], leaks: &[f64], direction: &[f64], variance: f64) -> f64 {
         let [first, second, ..] = *neighbours else { return 0.0 };
-        let columns =
-            [term, first as usize, second as usize].map(|column| self.strong.weighed(self.design.x.col(column)));
+        let columns = [term, first as usize, second as usize].map(|column| self.weighed(self.design.x.col(column)));
         let Some(gram) = Matrix3::from_fn(|a, b| dot(&columns[a], &columns[b])).cholesky() else { return 0.0 };
         let leaks = Vector3::new(0.0, leaks[0], leaks[1]);
         let weights = gram.solve(&leaks);

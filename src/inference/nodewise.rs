@@ -148,7 +148,11 @@ impl<'a> Nodewise<'a> {
             _ => ((1 << 22) / rows.min(self.design.x.cols()).pow(2)).min(64),
         };
         // A small design costs little to read again; a large one is shared out by its columns instead.
-        let shared = if self.design.x.cols() * rows > 1 << 24 { nodes } else { nodes.div_ceil(8) };
+        let shared = if self.design.x.cols() * rows > 1 << 24 {
+            nodes
+        } else {
+            nodes.div_ceil(if rows * columns > 1 << 16 { 8 } else { 4 })
+        };
         (most.min((1 << 20) / rows) / width).min(shared).max(1)
     }
 
@@ -165,7 +169,7 @@ impl End {
     fn new(space: &Space, fits: &[Lasso]) -> Self {
         // Any column is a combination of as many others as there are rows; that is no dependence. Nor is a
         // match between two terms' higher functions, which a row that is extreme in both brings about.
-        let (first, mut neighbours) = (&fits[0].engine, Vec::new());
+        let (first, mut neighbours) = (&fits[0].engine, Vec::with_capacity(fits[0].engine.size()));
         let status = match fits.iter().all(|fit| fit.converged) {
             _ if first.is_exact() && 2 * first.size() < space.design.rows() => Status::NotIdentifiable,
             true => Status::Ok,

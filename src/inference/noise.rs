@@ -32,8 +32,8 @@ const RUN_LEVERAGE: f64 = 0.15;
 
 pub(crate) struct Noise {
     pub kind: Variance,
-    /// The residuals with their small-sample corrections, or the noise level on every row.
-    factors: Vec<f64>,
+    /// What stands for each row's noise: its residual with a small-sample correction, or the noise level.
+    errors: Vec<f64>,
     /// The variance of a weighed residual.
     pub level: f64,
     /// The most degrees of freedom that any test has.
@@ -50,79 +50,74 @@ pub(crate) struct Noise {
 impl Noise {
     pub fn new(recipe: &Recipe, initial: &Initial, runtime: &Runtime) -> Result<Self> {
         let (fit, is_full, is_squared) = (&initial.reference, initial.is_full, recipe.loss == Loss::Squared);
-        let (mut factors, rows) = (fit.residual(), fit.working.len() as f64);
+        let (mut errors, rows) = (fit.residual(), fit.working.len() as f64);
         let spare = (fit.df() - initial.selected as f64).max(1.0);
         let level = if is_squared { (fit.deviance / spare).max(EXACT_FIT) } else { 1.0 };
         let kind = if level > EXACT_FIT { recipe.variance.clone() } else { Variance::Classical };
         let mut df = if is_squared && !recipe.paper { spare } else { f64::INFINITY };
         let mut pooled = 0.0;
         match kind {
-            Variance::Classical => factors.fill(level.sqrt()),
+            Variance::Classical => errors.fill(level.sqrt()),
             Variance::Robust if recipe.paper => {}
             Variance::Robust => {
                 if is_squared && !is_full {
                     pooled = POOLED_ROWS / (POOLED_ROWS + rows);
                 }
-                for (factor, leverage) in factors.iter_mut().zip(fit.span.leverage()) {
+                for (error, leverage) in errors.iter_mut().zip(fit.span.leverage(runtime)?) {
                     // A row that is fitted exactly says nothing of its own noise.
-                    let own = if leverage < 1.0 - 1e-9 { factor.powi(2) / (1.0 - leverage) } else { level };
-                    *factor = ((1.0 - pooled) * own + pooled * level).sqrt();
+                    let own = if leverage < 1.0 - 1e-9 { error.powi(2) / (1.0 - leverage) } else { level };
+                    *error = ((1.0 - pooled) * own + pooled * level).sqrt();
                 }
             }
             Variance::Cluster(ref labels, count) => {
                 df = df.min(count as f64 - 1.0);
                 let usual = count as f64 / (count as f64 - 1.0) * (rows - 1.0) / spare;
-                factors = corrected(&fit.span, (labels, count), factors, (CLUSTER_LEVERAGE, usual), runtime)?;
+                errors = corrected(&fit.span, (labels, count), errors, (CLUSTER_LEVERAGE, usual), runtime)?;
             }
             Variance::Hac(lags) => {
                 df = df.min(1.5 * rows / (lags + 1) as f64);
                 // Runs of rows as long as the window are like clusters.
-                let (count, length) = (factors.len().div_ceil(lags + 1), factors.len());
+                let (count, length) = (errors.len().div_ceil(lags + 1), errors.len());
                 let runs: Vec<usize> = (0..length).map(|row| row * count / length).collect();
-                factors = corrected(&fit.span, (&runs, count), factors, (RUN_LEVERAGE, rows / spare), runtime)?;
-                apply(&mut factors, |factor| factor / ((lags + 1) as f64).sqrt());
+                errors = corrected(&fit.span, (&runs, count), errors, (RUN_LEVERAGE, rows / spare), runtime)?;
+                apply(&mut errors, |error| error / ((lags + 1) as f64).sqrt());
             }
         }
         // Where a binary model nearly separates the classes, the residuals vanish, and the sandwich with them.
-        let floor = (!recipe.paper).then_some(if is_squared {
-            0.0
-        } else if is_full {
-            0.5
-        } else {
-            1.0
-        });
+        let binary_floor = if is_full { 0.5 } else { 1.0 };
+        let floor = (!recipe.paper).then_some(if is_squared { 0.0 } else { binary_floor });
         let satterthwaite = match kind {
             Variance::Classical => false,
             Variance::Robust => !recipe.paper && (is_squared || is_full),
             _ => true,
         };
-        Ok(Self { kind, factors, level, df, satterthwaite, floor, pooled, is_binary: !is_squared })
+        Ok(Self { kind, errors, level, df, satterthwaite, floor, pooled, is_binary: !is_squared })
     }
 
     /// The scores of several directions, side by side.
     pub fn score_matrix(&self, directions: &[&[f64]], runtime: &Runtime) -> Result<Matrix> {
-        let units = self.kind.score_count(self.factors.len());
+        let units = self.kind.score_count(self.errors.len());
         fill(units, directions.len(), runtime, |k, out| {
             let mut scores = Vec::new();
-            self.kind.scores(directions[k], &self.factors, &mut scores);
+            self.kind.scores(directions[k], &self.errors, &mut scores);
             out.copy_from_slice(&scores);
         })
     }
 
     /// The variance of one correction and its degrees of freedom.
     pub fn single(&self, direction: &[f64], buffer: &mut Vec<f64>) -> (f64, f64) {
-        let sums = |weight: f64, factor: f64| {
-            let (score, share) = ((weight * factor).powi(2), weight * weight);
+        let sums = |weight: f64, error: f64| {
+            let (score, share) = ((weight * error).powi(2), weight * weight);
             [score, score * score, share, share * share]
         };
-        let [mut variance, score_squares, shares, squares] = sums_of(direction, &self.factors, sums);
+        let [mut variance, score_squares, shares, squares] = sums_of(direction, &self.errors, sums);
         let mut df = self.degrees_from(shares, squares);
         // The variance of a rare outcome rests on its few cases, however many the rows are.
         if self.is_binary {
             df = df.min(self.degrees_from(variance, score_squares / 2.0));
         }
         if let Variance::Cluster(..) | Variance::Hac(_) = self.kind {
-            self.kind.scores(direction, &self.factors, buffer);
+            self.kind.scores(direction, &self.errors, buffer);
             variance = dot(buffer, buffer);
             direction.clone_into(buffer);
             apply_with(buffer, direction, |a, b| a * b);
@@ -135,7 +130,7 @@ impl Noise {
     /// those of a rare variant, can all have the commonest response by chance, so they get at least the pooled
     /// level. That fades out by twice as many rows.
     fn least_level(&self, rows: f64) -> f64 {
-        let few = FEW_ROWS.0.min(FEW_ROWS.1 * self.factors.len() as f64);
+        let few = FEW_ROWS.0.min(FEW_ROWS.1 * self.errors.len() as f64);
         self.floor.map_or(0.0, |floor| self.level * floor.max((2.0 - rows / few).min(1.0)))
     }
 

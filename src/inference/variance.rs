@@ -48,13 +48,13 @@ impl Variance {
 
     /// The scores of a direction, given what stands for the noise of each row. The covariance of two
     /// corrections is the product of theirs.
-    pub fn scores(&self, direction: &[f64], factors: &[f64], out: &mut Vec<f64>) {
-        let rows = direction.iter().zip(factors).map(|(weight, factor)| weight * factor);
+    pub fn scores(&self, direction: &[f64], errors: &[f64], out: &mut Vec<f64>) {
+        let rows = direction.iter().zip(errors).map(|(weight, error)| weight * error);
         out.clear();
         match self {
             Self::Classical | Self::Robust => {
                 out.extend_from_slice(direction);
-                apply_with(out, factors, |weight, factor| weight * factor);
+                apply_with(out, errors, |weight, error| weight * error);
             }
             Self::Cluster(labels, count) => {
                 out.resize(*count, 0.0);
@@ -77,11 +77,11 @@ impl Variance {
             Self::Cluster(..) => 1.0,
             Self::Hac(lags) => (lags + 1) as f64,
         };
-        let factors = fit.span.weighed(&fit.residual());
+        let errors = fit.span.weighed(&fit.residual());
         let total = |kind: &Self| {
             let (sample, mut scores) = (design.x.columns().step_by(design.x.cols().div_ceil(SAMPLE)), Vec::new());
             let variance = |column| {
-                kind.scores(column, &factors, &mut scores);
+                kind.scores(column, &errors, &mut scores);
                 dot(&scores, &scores)
             };
             sample.map(variance).sum::<f64>()

@@ -136,13 +136,17 @@ impl Span {
     }
 
     /// The diagonal of the hat matrix.
-    pub fn leverage(&self) -> Vec<f64> {
+    pub fn leverage(&self, runtime: &Runtime) -> Result<Vec<f64>> {
         if let Some((_, leverage)) = &self.solved {
-            return leverage.clone();
+            return Ok(leverage.clone());
         }
-        let mut leverage = vec![0.0; self.basis.rows()];
-        self.basis.columns().for_each(|column| apply_with(&mut leverage, column, |sum, value| sum + value * value));
-        leverage
+        let (mut leverage, band) = (vec![0.0; self.basis.rows()], 4096);
+        runtime.for_each(leverage.chunks_mut(band).zip(ranges(self.basis.rows(), band)), |(sums, rows)| {
+            let columns = self.basis.all().rows(rows).columns();
+            columns.for_each(|column| apply_with(sums, column, |sum, value| sum + value * value));
+            Ok(())
+        })?;
+        Ok(leverage)
     }
 
     /// The least-squares directions: each coefficient is its column's product with the weighed response.
@@ -158,7 +162,7 @@ impl Span {
     /// Turns the basis into the directions in place, which spares a copy of x when the span holds all of it.
     /// The span can then regress, but no longer project.
     pub fn solve_in_place(&mut self, runtime: &Runtime) -> Result<()> {
-        let (leverage, mut dual) = (self.leverage(), std::mem::take(&mut self.basis));
+        let (leverage, mut dual) = (self.leverage(runtime)?, std::mem::take(&mut self.basis));
         multiply_triangular(&mut dual, None, (self.transform.all().t(), Triangle::Lower), runtime)?;
         self.solved = Some((Arc::new(dual), leverage));
         Ok(())

@@ -96,8 +96,8 @@ impl Problem<'_> {
     pub fn refit(&self, terms: Vec<usize>, offset: Option<&[f64]>, earlier: Option<&Refit>) -> Result<Refit> {
         self.runtime.poll()?;
         let columns = self.design.columns_of(&terms);
-        let offset = offset.map_or_else(|| vec![0.0; self.design.rows()], <[f64]>::to_vec);
         if self.loss != Loss::Squared {
+            let offset = offset.map_or_else(|| vec![0.0; self.design.rows()], <[f64]>::to_vec);
             let mut start = vec![0.0; 1 + columns.len() + self.factors.map_or(0, |factors| factors.count())];
             if let Some(earlier) = earlier {
                 start[0] = earlier.coefficients[0];
@@ -112,21 +112,18 @@ impl Problem<'_> {
             Some(earlier) if earlier.terms == terms => earlier.span.clone(),
             _ => Arc::new(self.span(self.root_weights(), columns)?),
         };
+        Ok(self.least_squares(terms, span, offset))
+    }
+
+    /// The least-squares fit of `terms`, given their span.
+    pub fn least_squares(&self, terms: Vec<usize>, span: Arc<Span>, offset: Option<&[f64]>) -> Refit {
         let mut working = self.response.to_vec();
-        add_scaled(&mut working, -1.0, &offset);
+        offset.inspect(|offset| add_scaled(&mut working, -1.0, offset));
         let coefficients = span.regress(&working);
         self.add_fitted(&span.columns, &coefficients, -1.0, &mut working);
         let predictor = self.response.iter().zip(&working).map(|(response, residual)| response - residual).collect();
         let residual = span.weighed(&working);
-        Ok(Refit {
-            terms,
-            span,
-            coefficients,
-            predictor,
-            working,
-            deviance: dot(&residual, &residual),
-            converged: true,
-        })
+        Refit { terms, span, coefficients, predictor, working, deviance: dot(&residual, &residual), converged: true }
     }
 
     /// A binary fit of every term: by maximum likelihood if that `suffices` and is finite, and otherwise by Firth's.
@@ -154,7 +151,8 @@ impl Problem<'_> {
         let root = rows.iter().map(|row| row.weight.sqrt()).collect();
         let span = self.span(Some(root), columns)?;
         if self.firth {
-            for (row, leverage) in rows.iter_mut().zip(span.leverage()).filter(|(row, _)| row.weight > 0.0) {
+            for (row, leverage) in rows.iter_mut().zip(span.leverage(self.runtime)?).filter(|(row, _)| row.weight > 0.0)
+            {
                 row.residual += leverage * row.weight_slope / (2.0 * row.weight);
             }
         }
