@@ -25,6 +25,8 @@ end
     end
     mktempdir() do folder
         run(`git clone --quiet $ROOT $folder/origin`)
+        # Pkg cannot clone a detached HEAD.
+        run(`git -C $folder/origin checkout --quiet -B installed`)
         install = "Pkg.add(url = $(repr("file://$folder/origin")), subdir = \"bindings/julia\")"
         @test contains(run_after(install, folder), "OSRE linear model")
     end
