@@ -71,7 +71,7 @@ impl Chooser<'_> {
             add_scaled(&mut partial, 1.0, residual);
             partial
         };
-        let intercept = Span::new(design, fit.span.root.clone(), Vec::new(), runtime)?;
+        let intercept = Span::intercept(design, fit.span.root.clone(), runtime)?;
         let probe = probing_size(rows, &ladder);
         let bars: Vec<f64> = (0..probe).map(|width| bar(sizes.len().max(100), width.max(1))).collect();
         let clear = runtime.map(ranges(sizes.len(), terms_per_task(design.rows())), |terms| {

@@ -62,7 +62,7 @@ impl<'a> GroupTester<'a> {
         design.add_fitted(&columns, &columns.iter().map(|&k| coefficients[k]).collect::<Vec<_>>(), 1.0, &mut residual);
         let factors = Arc::new(outside(design, fit, &columns, &mut residual)?);
         let others = fit.span.columns.iter().copied().filter(|column| columns.binary_search(column).is_err());
-        let others = Span::with_factors(design, fit.span.root.clone(), others.collect(), factors, runtime)?;
+        let others = Span::new(design, fit.span.root.clone(), others.collect(), factors, runtime)?;
         for direction in directions.all_mut().columns() {
             let before = dot(direction, direction);
             others.project_out(direction);

@@ -21,19 +21,24 @@ pub(super) fn corrected(
     (most, usual): (f64, f64),
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
-    let (ones, mut members) = (span.weighed(&vec![1.0; labels.len()]), vec![Vec::new(); count]);
-    labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
-    let total = |rows: &[usize], values: &[f64]| rows.iter().map(|&row| ones[row] * values[row]).sum::<f64>();
+    let ones = span.weighed(&vec![1.0; labels.len()]);
+    let totals = |values: &[f64]| {
+        let mut totals = vec![0.0; count];
+        labels.iter().zip(&ones).zip(values).for_each(|((&label, one), value)| totals[label] += one * value);
+        totals
+    };
     let mut leverages = vec![0.0; count];
     for column in span.basis.columns() {
-        leverages.iter_mut().zip(&members).for_each(|(sum, rows)| *sum += total(rows, column).powi(2));
+        apply_with(&mut leverages, &totals(column), |sum, total| sum + total * total);
         runtime.poll()?;
     }
-    leverages.iter_mut().zip(&members).for_each(|(leverage, rows)| *leverage /= total(rows, &ones));
+    apply_with(&mut leverages, &totals(&ones), |sum, size| sum / size);
     if leverages.iter().filter(|&&leverage| leverage < OWN_COLUMN).sum::<f64>() <= most * count as f64 {
         apply(&mut residual, |value| value * usual.sqrt());
         return Ok(residual);
     }
+    let mut members = vec![Vec::new(); count];
+    labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
     let parts = runtime.map(members.iter(), |rows| {
         let mut own = Matrix::zeros(rows.len(), span.basis.cols())?;
         for (to, from) in own.all_mut().columns().zip(span.basis.columns()) {

@@ -75,8 +75,7 @@ pub(crate) struct Nodewise<'a> {
 
 impl<'a> Nodewise<'a> {
     pub fn new(design: &'a Design, root: Option<&[f64]>, runtime: &'a Runtime) -> Result<Self> {
-        let span =
-            root.map_or(Ok(Span::default()), |root| Span::new(design, Some(root.to_vec()), Vec::new(), runtime))?;
+        let span = root.map_or(Ok(Span::default()), |root| Span::intercept(design, Some(root.to_vec()), runtime))?;
         let kish = |root: &[f64]| dot(root, root).powi(2) / sum_of(root, |root| root.powi(4));
         let effective_rows = root.map_or(design.rows() as f64, kish);
         Ok(Self { design, span, effective_rows, spreads: column_spreads(design, root, runtime)?, runtime })

@@ -18,7 +18,7 @@ impl Folds {
         let weights = space.span.root.as_ref().map(|root| space.span.weighed(root));
         let with_span = |fold: Fold| {
             let root = fold.training.iter().map(|weight| weight.sqrt()).collect();
-            Ok((fold, Span::new(space.design, Some(root), Vec::new(), space.runtime)?))
+            Ok((fold, Span::intercept(space.design, Some(root), space.runtime)?))
         };
         Fold::all(groups, weights.as_deref()).into_iter().map(with_span).collect::<Result<_>>().map(Self)
     }

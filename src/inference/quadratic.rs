@@ -111,13 +111,15 @@ impl Quadratic<'_> {
         let (strong, rest): (Vec<usize>, Vec<usize>) =
             terms.iter().partition(|term| fit.terms.binary_search(term).is_ok());
         let (columns, mut b) = (design.columns_of(&strong), fit.scatter(vec![0.0; design.x.cols()]));
-        let (dual, factors) = (fit.span.dual(runtime)?, &fit.span.factors.loadings);
-        let mut directions: Vec<&[f64]> = dual.columns().skip(1).collect();
+        let factors = &fit.span.factors.loadings;
+        let dual = (is_all || factors.cols() > 0).then(|| fit.span.dual(runtime)).transpose()?;
+        let mut directions: Vec<&[f64]> = Vec::new();
         if !is_all {
             columns.iter().for_each(|&column| b[column] = self.inference.estimates[column]);
-            let own = strong.iter().flat_map(|&term| self.inference.direction(design, term).columns());
-            directions.splice(..fit.span.columns.len(), own);
+            directions.extend(strong.iter().flat_map(|&term| self.inference.direction(design, term).columns()));
         }
+        let first_dual = if is_all { 1 } else { fit.span.factor_places().start };
+        directions.extend(dual.iter().flat_map(|dual| dual.columns().skip(first_dual)));
 
         // The strong block, and its products with the rest, which are linear in the residual.
         let (mut gradient, mut sampling) = self.gradient(terms, &b);
@@ -231,7 +233,7 @@ impl Quadratic<'_> {
     /// The summed variance that the strong set leaves of all other columns.
     fn outside_variance(&self) -> Result<f64> {
         let (Problem { design, runtime, .. }, fit) = (self.problem, &self.inference.initial.reference);
-        let span = Span::with_factors(
+        let span = Span::new(
             design,
             self.problem.root_weights(),
             fit.span.columns.clone(),

@@ -108,13 +108,12 @@ impl Engine {
             BlockMut::new(products, height, width, height),
         );
         products.iter_mut().for_each(|product| *product *= scale);
-        let set = match (self, groups) {
-            (Self::Blocks(blocks), &[(group, factor), ..]) => {
-                let products = Block::new(products, height, width, height);
+        let set = match self {
+            Self::Columns(set) => set,
+            Self::Blocks(blocks) => {
+                let ((group, factor), products) = (groups[0], Block::new(products, height, width, height));
                 return blocks.offer(group, space.columns(group), factor, products).map(usize::from);
             }
-            (Self::Columns(set), _) => set,
-            _ => return Ok(0),
         };
         for (entered, (&(column, factor), products)) in groups.iter().zip(products.chunks(height)).enumerate() {
             // Columns that left for an earlier entrant have given their places to others.

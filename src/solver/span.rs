@@ -34,11 +34,12 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    pub fn new(design: &Design, root: Option<Vec<f64>>, columns: Vec<usize>, runtime: &Runtime) -> Result<Self> {
-        Self::with_factors(design, root, columns, Arc::default(), runtime)
+    /// The span of the intercept alone.
+    pub fn intercept(design: &Design, root: Option<Vec<f64>>, runtime: &Runtime) -> Result<Self> {
+        Self::new(design, root, Vec::new(), Arc::default(), runtime)
     }
 
-    pub fn with_factors(
+    pub fn new(
         design: &Design,
         root: Option<Vec<f64>>,
         columns: Vec<usize>,

@@ -79,7 +79,7 @@ impl Problem<'_> {
 
     /// The span of the intercept, these columns and the factors.
     pub fn span(&self, root: Option<Vec<f64>>, columns: Vec<usize>) -> Result<Span> {
-        Span::with_factors(self.design, root, columns, self.factors.cloned().unwrap_or_default(), self.runtime)
+        Span::new(self.design, root, columns, self.factors.cloned().unwrap_or_default(), self.runtime)
     }
 
     /// Adds to `out` `sign` times a combination of the intercept, these columns and the factors.
